@@ -1,0 +1,58 @@
+import { createHash, randomUUID } from "node:crypto";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { basename, dirname, join } from "node:path";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Writes a file that only its owner can read. A reader sees the old content or the new, never a part. */
+export async function writePrivateFile(path: string, content: string | Uint8Array): Promise<void> {
+  await makePrivateDirectory(dirname(path));
+  const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}.tmp`);
+  try {
+    await writeFile(draft, content, { mode: 0o600, flag: "wx" });
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+}
+
+export async function makePrivateDirectory(path: string): Promise<void> {
+  await mkdir(path, { recursive: true, mode: 0o700 });
+}
+
+/** Reads UTF-8 text without its byte order mark. */
+export async function readText(path: string): Promise<string> {
+  return new TextDecoder().decode(await readFile(path));
+}
+
+/** Resolves to `undefined` where a file operation finds no such path. Every other failure stays one. */
+export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** The SHA-256 of some content, in hexadecimal. */
+export function digest(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+/** Where planwerk keeps what it can fetch or compute again. */
+export function cacheDirectory(env: Environment): string {
+  return userDirectory(env, "XDG_CACHE_HOME", ".cache");
+}
+
+/** Where planwerk keeps what must not be lost, such as run records and workspaces. */
+export function stateDirectory(env: Environment): string {
+  return userDirectory(env, "XDG_STATE_HOME", ".local/state");
+}
+
+function userDirectory(env: Environment, variable: string, underHome: string): string {
+  return join(env[variable] || join(env.HOME || homedir(), underHome), "planwerk");
+}

@@ -1,0 +1,2 @@
+export { type ErrorDetails, type ErrorKind, messageOf, PlanwerkError, usageError } from "./error.js";
+export { REDACTION_VERSION, type Redaction, redact, redactAndCount, redactDeep } from "./redact/index.js";

@@ -1,0 +1,43 @@
+import { isPlaceholder, type Secret } from "./secret.js";
+
+// A colour code, an escaped line break and a percent escape end in a letter or digit, yet a token may follow each.
+const START = String.raw`(?:(?<![\w-])|(?<=\[[\d;]{0,20}m|\\[nrt]|%[\dA-F]{2}|^-))`;
+
+/** Tokens that their own shape gives away. */
+const SHAPES: Record<string, string> = {
+  "aws-access-key-id": String.raw`${START}(?:AKIA|ASIA|ABIA|ACCA|AGPA|AIDA|AIPA|ANPA|ANVA|AROA)[A-Z\d]{16}(?![A-Z\d])`,
+  "github-token": String.raw`gh[pousr]_[A-Za-z\d]{20,}`,
+  "github-fine-grained-pat": String.raw`github_pat_\w{22,}`,
+  "gitlab-token": String.raw`glpat-[\w-]{20,}`,
+  "npm-token": String.raw`${START}npm_[A-Za-z\d]{36,}`,
+  "slack-token": String.raw`xox[a-z]-[A-Za-z\d-]{10,}`,
+  "slack-webhook": String.raw`hooks\.slack\.com/services/[A-Za-z\d/]{20,}`,
+  "google-api-key": String.raw`AIza[\w-]{35,}`,
+  "stripe-secret-key": String.raw`${START}[sr]k_(?:live|test)_[A-Za-z\d]{16,}`,
+  "openai-style-secret-key": String.raw`${START}sk-(?:ant-[\w-]{20,}|[\w-]{37,})`,
+  jwt: String.raw`${START}eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`,
+};
+
+/** Secrets that their place gives away. The first group is the secret. */
+const PLACES: [kind: string, pattern: RegExp][] = [
+  [
+    "authorization",
+    /authorization[\\"'\]]{0,3}[ \t]{0,9}[:=,][ \t\\"'`]{0,9}(?:bearer|basic|token) ([\w.~+/=-]{8,})/dgi,
+  ],
+  ["authorization", /Bearer ((?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{20,})/dg],
+  ["url-password", /:\/\/[^\s:/@"'`]{0,200}:([^\s/"'`]{1,500})@(?=[\w[$])/dg],
+];
+
+const shapes = Object.entries(SHAPES).map(([kind, source]) => [kind, new RegExp(source, "gm")] as const);
+
+export function* findTokens(text: string): Generator<Secret> {
+  for (const [kind, pattern] of shapes) {
+    for (const { index, 0: token } of text.matchAll(pattern)) yield { kind, start: index, end: index + token.length };
+  }
+  for (const [kind, pattern] of PLACES) {
+    for (const match of text.matchAll(pattern)) {
+      const [start, end] = match.indices?.[1] ?? [0, 0];
+      if (!isPlaceholder(text.slice(start, end))) yield { kind, start, end };
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import { generateKeyPairSync } from "node:crypto";
+import { redact, redactAndCount, redactDeep } from "@planwerk/core";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+
+const random = "q7Zk2LmP9xWv4TbN8cRd1HfJ6sYg3AeU5oKi";
+const githubToken = `ghp_${random}`;
+
+test.each([
+  ["github-token", "clone with %", githubToken],
+  ["github-token", "\u001b[31m%\u001b[0m", githubToken],
+  ["github-fine-grained-pat", "%", `github_pat_${random}`],
+  ["aws-access-key-id", "\u001b[1;31m%", `AKIA${"Q7ZK2LMP9XWV4TBN"}`],
+  ["slack-token", "%", `xoxb-1234567890-${random}`],
+  ["google-api-key", "?q=%", `AIza${random}`],
+  ["stripe-secret-key", "%", `sk_live_${random}`],
+  ["openai-style-secret-key", "\u001b[0m%", `sk-ant-api03-${random}`],
+  ["openai-style-secret-key", "-%", `sk-proj-${random}`],
+  ["jwt", "cookie\\n%", `eyJ${random}.${random}.${random}`],
+  ["authorization", "Authorization: Bearer %", "abcdefghijkl"],
+  ["authorization", '{"Authorization": "Basic %"}', "dXNlcjpwYXNz"],
+  ["url-password", "postgres://u:%@h/db", "pw"],
+  ["url-password", "redis://:%@cache:6379", "p@ss"],
+  ["assignment-secret", '"password": "%"', "hunter2!"],
+  ["assignment-secret", '{\\"password\\":\\"%\\"}', "correct-horse-battery"],
+  ["assignment-secret", "SECRET_KEY_BASE=%", "9f86d081884c7d659a2feaa0c55ad015"],
+  ["assignment-secret", "DB_PASSWORD=%", "swordfish"],
+  ["assignment-secret", 'const apiKey: string = "%";', random],
+  ["assignment-secret", "aws_secret_access_key = %", `${random}/+x`],
+  ["assignment-secret", "  signing_key: %", random],
+])("redacts a %s in %j", (kind, frame, secret) => {
+  expect(redactAndCount(frame.replace("%", secret))).toEqual({
+    text: frame.replace("%", `[REDACTED:${kind}]`),
+    counts: { [kind]: 1 },
+  });
+});
+
+test.each([
+  "token = getToken(req)",
+  "const apiKey = process.env.OPENAI_API_KEY_2;",
+  "password: string;",
+  "password = userPassword",
+  "if (password === confirmation1) {",
+  'password: "Password is required"',
+  'key: "settings.notifications.email-digest"',
+  "GH_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
+  "API_KEY=your-key-here",
+  "Authorization: Bearer ${token}",
+  "postgres://user:${PASSWORD}@host",
+  "https://example.com:8080/@scope/name",
+  "the task-force-for-long-hyphenated-identifiers-in-css-class-names",
+  'token_url = "https://example.com/oauth2/token"',
+  'if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) return parsePrivateKeyFromPem(pem);',
+])("leaves %j alone", (text) => {
+  expect(redact(text)).toBe(text);
+});
+
+const pem = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs8", format: "pem" });
+const lines = String(pem).trim().split("\n");
+
+test.each([
+  ["a whole block", lines.join("\n")],
+  ["its first half", lines.slice(0, 6).join("\n")],
+  ["its second half", lines.slice(6).join("\r\n")],
+  ["a JSON string", JSON.stringify({ value: pem })],
+  ["a log with timestamps", lines.map((line) => `2027-01-01T00:00:00.0000000Z ${line}`).join("\n")],
+])("redacts a private key in %s and keeps the line count", (_, text) => {
+  const redacted = redact(text);
+  for (const line of lines.slice(1, -1)) expect(redacted).not.toContain(line);
+  expect(redacted.split("\n")).toHaveLength(text.split("\n").length);
+});
+
+test("code between two key markers stays visible", () => {
+  const text = `// ${lines[0]}\nrun(userInput);\n// ${lines.at(-1)}`;
+  expect(redact(text)).toBe(text);
+});
+
+test("redactDeep reaches nested strings and keeps other values", () => {
+  expect(redactDeep({ a: [githubToken, 1, null] })).toEqual({ a: ["[REDACTED:github-token]", 1, null] });
+});
+
+test("a token is removed from any surrounding text, and redacting again changes nothing", () => {
+  const noise = fc.array(fc.constantFrom("key", "=", '"', " ", "\n", "password", ":", "://", "@", "x1", "\\"));
+  fc.assert(
+    fc.property(noise, noise, (before, after) => {
+      const redacted = redact(`${before.join("")}${githubToken} ${after.join("")}`);
+      expect(redacted).not.toContain(random);
+      expect(redact(redacted)).toBe(redacted);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
