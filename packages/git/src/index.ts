@@ -1,1 +1,15 @@
-export {};
+export { attributesAt } from "./attributes.js";
+export {
+  type CheckoutSource,
+  fetchCheckout,
+  fetchRefs,
+  type TemporaryCheckout,
+  temporaryCheckout,
+} from "./checkout.js";
+export { type ChangedPath, changedPaths, diffBetween } from "./diff.js";
+export { type Commit, commitsBetween, isAncestor, mergeBase } from "./history.js";
+export { currentBranch, type DefaultBranch, defaultBranch, findCommit, remoteUrl, resolveCommit } from "./refs.js";
+export { findRepository, openRepository, type Repository, withOptions } from "./repository.js";
+export type { GitAuth, GitOptions, GitResult, RunOptions } from "./run.js";
+export { emptyTree, type Snapshot, snapshot } from "./snapshot.js";
+export { type TreeEntry, type TreeReader, treeAt } from "./tree.js";

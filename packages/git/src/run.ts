@@ -1,0 +1,120 @@
+import { PlanwerkError, redact, usageError } from "@planwerk/core";
+import type { Environment } from "@planwerk/core/fs";
+import { execa } from "execa";
+
+/** A token, and the only address that it may be sent to. */
+export interface GitAuth {
+  url: string;
+  token: string;
+}
+
+export interface GitOptions {
+  /** The whole environment of every git process. Defaults to this process's. */
+  env?: Environment;
+  auth?: GitAuth;
+  signal?: AbortSignal;
+}
+
+export interface RunOptions {
+  input?: string;
+  /** Variables on top of the repository's environment. */
+  env?: Environment;
+  cwd?: string;
+}
+
+export interface GitResult {
+  ok: boolean;
+  exitCode: number | undefined;
+  /** Standard output as text, untrimmed. */
+  stdout: string;
+  bytes: Buffer;
+  stderr: string;
+}
+
+const TIMEOUT_MINUTES = 5;
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+/** A git hook exports these for its own repository, and they would redirect our commands in any other. */
+const REDIRECTS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_DIFF_OPTS"];
+
+/** Runs git. A non-zero exit is a result; a missing git, a timeout and a cancellation are errors. */
+export async function attemptGit(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions,
+  run: RunOptions = {},
+): Promise<GitResult> {
+  const result = await execa("git", args, {
+    cwd: run.cwd ?? cwd,
+    env: { ...environmentFor(options), ...run.env },
+    extendEnv: false,
+    input: run.input ?? "",
+    encoding: "buffer",
+    stripFinalNewline: false,
+    maxBuffer: MAX_OUTPUT_BYTES,
+    timeout: TIMEOUT_MINUTES * 60_000,
+    cancelSignal: options.signal,
+    reject: false,
+  });
+  const command = describe(args);
+  if (options.signal?.aborted) {
+    throw new PlanwerkError("cancelled", "Cancelled.", { hint: "Run the command again.", kind: "cancelled" });
+  }
+  if (result.code === "ENOENT") {
+    throw usageError("git.not-installed", "git was not found on PATH.", "Install git, then run the command again.");
+  }
+  if (result.timedOut) {
+    throw new PlanwerkError("git.timeout", `${command} did not finish in ${TIMEOUT_MINUTES} minutes.`, {
+      hint: "Check the network and the remote, then run the command again.",
+    });
+  }
+  if (result.isMaxBuffer) {
+    const message = `${command} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB.`;
+    throw usageError("git.too-large", message, "Narrow the change, for example with a nearer base.");
+  }
+  const bytes = Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.length);
+  return {
+    ok: !result.failed,
+    exitCode: result.exitCode,
+    bytes,
+    get stdout() {
+      return bytes.toString();
+    },
+    stderr: redact(Buffer.from(result.stderr).toString().trim()),
+  };
+}
+
+export function gitFailure(args: readonly string[], { stderr, stdout }: GitResult): PlanwerkError {
+  return new PlanwerkError("git.failed", `${describe(args)} failed: ${stderr || redact(stdout.trim())}`, {
+    hint: "Mend what git reports, then run the command again.",
+  });
+}
+
+function describe(args: readonly string[]): string {
+  return `git ${args.find((arg, position) => !arg.startsWith("-") && args[position - 1] !== "-c")}`;
+}
+
+function environmentFor({ env = process.env, auth }: GitOptions): Environment {
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTS.includes(name))),
+    ...(auth && authVariables(auth, Number(env.GIT_CONFIG_COUNT ?? 0))),
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_LFS_SKIP_SMUDGE: "1",
+    LANGUAGE: "en",
+  };
+}
+
+/** Config through the environment keeps the token out of URLs, arguments and files. */
+function authVariables({ url, token }: GitAuth, count: number): Environment {
+  const key = `http.${url}.extraHeader`;
+  const credential = Buffer.from(`x-access-token:${token}`).toString("base64");
+  return {
+    GIT_CONFIG_COUNT: String(count + 2),
+    // An empty value drops a header that the checkout already has. GitHub rejects a request with two.
+    [`GIT_CONFIG_KEY_${count}`]: key,
+    [`GIT_CONFIG_VALUE_${count}`]: "",
+    [`GIT_CONFIG_KEY_${count + 1}`]: key,
+    [`GIT_CONFIG_VALUE_${count + 1}`]: `Authorization: Basic ${credential}`,
+  };
+}

@@ -1,0 +1,66 @@
+import { cp, mkdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { usageError } from "@planwerk/core";
+import { ifExists } from "@planwerk/core/fs";
+import { type Repository, withOptions } from "./repository.js";
+import { gitFailure } from "./run.js";
+import { inScratch } from "./scratch.js";
+
+export interface Snapshot {
+  /** A tree object, usable wherever a diff or a reader takes a ref. */
+  tree: string;
+  /** A view of the repository that can see `tree`. Use it for reading only. */
+  repository: Repository;
+  dispose(): Promise<void>;
+}
+
+/**
+ * Records the working tree, untracked files included, or with `staged` the index alone. The new objects go to a
+ * temporary store, so neither the index nor the object database changes.
+ */
+export function snapshot(source: Repository, { staged = false }: { staged?: boolean } = {}): Promise<Snapshot> {
+  const env = source.options.env ?? process.env;
+  return inScratch(source.options, async ({ path, dispose }) => {
+    const objects = join(path, "objects");
+    const index = join(path, "index");
+    await mkdir(objects);
+    // `git commit --all` shows its hooks an index of its own.
+    const original =
+      staged && env.GIT_INDEX_FILE ? resolve(source.root, env.GIT_INDEX_FILE) : join(source.gitDir, "index");
+    // Git tells an edit within the index's last second by the index file's own time.
+    await ifExists(cp(original, index, { preserveTimestamps: true }));
+
+    const repository = withOptions(source, {
+      ...source.options,
+      env: {
+        ...env,
+        GIT_OBJECT_DIRECTORY: objects,
+        GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(source.commonDir, "objects")),
+      },
+    });
+    const onCopy = { env: { GIT_INDEX_FILE: index } };
+    const plain = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.hooksPath=/dev/null"];
+    if (!staged) {
+      const add = [...plain, "add", "--all", "--ignore-errors"];
+      const added = await repository.attempt(add, onCopy);
+      if (!added.ok && !onlyEmptyNestedRepositories(added.stderr)) throw gitFailure(add, added);
+    }
+    const written = await repository.attempt([...plain, "write-tree"], onCopy);
+    if (written.ok) return { tree: written.stdout.trim(), repository, dispose };
+    if (!written.stderr.includes("unmerged")) throw gitFailure(["write-tree"], written);
+    throw usageError("git.unmerged", "The index has unresolved conflicts.", "Resolve and stage them, then try again.");
+  });
+}
+
+/** A nested repository with no commit cannot be recorded, and holds nothing of this one. */
+function onlyEmptyNestedRepositories(stderr: string): boolean {
+  const errors = stderr.split("\n").filter((line) => /^(?:error|fatal):/.test(line));
+  return (
+    errors.length > 0 && errors.every((line) => /does not have a commit checked out|index file '.*\/'$/.test(line))
+  );
+}
+
+/** The tree with no files, to compare a first commit with. */
+export function emptyTree(repository: Repository): Promise<string> {
+  return repository.run(["hash-object", "-t", "tree", "--stdin"]);
+}

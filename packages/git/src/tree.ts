@@ -1,0 +1,79 @@
+import type { Repository } from "./repository.js";
+import { gitFailure } from "./run.js";
+
+export interface TreeEntry {
+  path: string;
+  kind: "file" | "symlink" | "submodule";
+  /** In bytes. */
+  size: number;
+  oid: string;
+}
+
+/** The files of one commit or tree. Nothing outside it can be reached, by `..` or by a link. */
+export interface TreeReader {
+  list(): Promise<TreeEntry[]>;
+  /** A regular file's text without its byte order mark. `undefined` for anything else. */
+  read(path: string): Promise<string | undefined>;
+}
+
+const KINDS: Record<string, TreeEntry["kind"]> = { "120000": "symlink", "160000": "submodule" };
+
+export function treeAt(repository: Repository, ref: string): TreeReader {
+  let entries: Promise<Map<string, TreeEntry>> | undefined;
+  const index = (): Promise<Map<string, TreeEntry>> => {
+    entries ??= listEntries(repository, ref);
+    return entries;
+  };
+  const readBlob = blobReader(repository);
+  return {
+    list: async () => [...(await index()).values()],
+    async read(path) {
+      const entry = (await index()).get(path);
+      return entry?.kind === "file" ? readBlob(entry.oid) : undefined;
+    },
+  };
+}
+
+async function listEntries(repository: Repository, ref: string): Promise<Map<string, TreeEntry>> {
+  const listing = await repository.run(["ls-tree", "-r", "-z", "--long", "--full-tree", "--end-of-options", ref]);
+  const entries = new Map<string, TreeEntry>();
+  for (const [, mode = "", oid = "", size, path = ""] of listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0/g)) {
+    entries.set(path, { path, kind: KINDS[mode] ?? "file", size: Number(size) || 0, oid });
+  }
+  return entries;
+}
+
+/** Reads that are asked for in the same turn of the event loop share one git process. */
+function blobReader(repository: Repository): (oid: string) => Promise<string | undefined> {
+  let batch: { oids: Set<string>; texts: Promise<Map<string, string>> } | undefined;
+  return async (oid) => {
+    if (!batch) {
+      const oids = new Set<string>();
+      const texts = new Promise(setImmediate).then(() => {
+        batch = undefined;
+        return readBlobs(repository, oids);
+      });
+      batch = { oids, texts };
+    }
+    batch.oids.add(oid);
+    return (await batch.texts).get(oid);
+  };
+}
+
+async function readBlobs(repository: Repository, oids: ReadonlySet<string>): Promise<Map<string, string>> {
+  const args = ["cat-file", "--batch=%(objectsize)"];
+  const result = await repository.attempt(args, { input: `${[...oids].join("\n")}\n` });
+  if (!result.ok) throw gitFailure(args, result);
+  const { bytes } = result;
+  const decoder = new TextDecoder();
+  const texts = new Map<string, string>();
+  let position = 0;
+  for (const oid of oids) {
+    const start = bytes.indexOf("\n", position) + 1;
+    const size = Number(bytes.toString("latin1", position, start));
+    // An object that is missing has a header and no content.
+    position = Number.isNaN(size) ? start : start + size + 1;
+    if (position > start) texts.set(oid, decoder.decode(bytes.subarray(start, start + size)));
+  }
+  return texts;
+}
