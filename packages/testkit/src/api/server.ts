@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "../environment.js";
+import { createMeter, type InputBytes, pricedKb } from "./meter.js";
+import { type ApiRequest, type RequestBody, viewRequest } from "./request.js";
+import { sendAnswer, sendFailure } from "./respond.js";
+import { httpError, type Script } from "./steps.js";
+
+export interface ScriptedApiOptions {
+  /** How long every response takes to begin. Priced input is defined with 2,000. */
+  responseDelayMs?: number;
+  /** More `cache_control` marks than this get a 400. The real API allows four. */
+  maxBreakpoints?: number;
+}
+
+export interface ScriptedApi {
+  /** Points `claude` here with a dummy key: `cleanEnvironment(api.env)`. */
+  env: Environment;
+  url: string;
+  /** Every request so far, in order of arrival. */
+  requests: ApiRequest[];
+  /** The last request of each session, which holds its whole conversation, in the order that they began. */
+  sessions(): ApiRequest[];
+  /** What the answered requests would cost under prefix caching: cache reads count 0.1, writes 1.25, the rest 1. */
+  pricedInputKb(): number;
+  /** Stops the server, and throws what a script threw. A server that is left open keeps no process alive. */
+  close(): Promise<void>;
+}
+
+/** Starts a loopback Messages API whose model is `script`. */
+export async function startScriptedApi(script: Script, options: ScriptedApiOptions = {}): Promise<ScriptedApi> {
+  const { responseDelayMs = 0, maxBreakpoints = 4 } = options;
+  const meter = createMeter();
+  const requests: ApiRequest[] = [];
+  const billed: InputBytes[] = [];
+  const scriptErrors: unknown[] = [];
+
+  async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const isMessages = incoming.method === "POST" && incoming.url?.split("?")[0] === "/v1/messages";
+    // A client that is stopped while it sends leaves half a body.
+    const body = isMessages && ((await json(incoming).catch(() => undefined)) as RequestBody | undefined);
+    if (!body) return sendFailure(response, httpError(404, "Not a Messages request."));
+    const request = viewRequest(body, incoming.headers);
+    requests.push(request);
+    if (request.breakpoints > maxBreakpoints) {
+      const complaint = `A maximum of ${maxBreakpoints} blocks with cache_control may be provided.`;
+      return sendFailure(response, httpError(400, `${complaint} Found ${request.breakpoints}.`));
+    }
+    const input = meter.measure(body);
+    const step = await script(request);
+    await sleep(responseDelayMs + (step.delayMs ?? 0), undefined, { ref: false });
+    if (step.type === "failure") sendFailure(response, step);
+    if (step.type === "answer") {
+      billed.push(input);
+      input.publish();
+      sendAnswer(response, step, request, input);
+    }
+  }
+
+  const server = createServer((incoming, response) => {
+    serve(incoming, response).catch((error: unknown) => {
+      scriptErrors.push(error);
+      sendFailure(response, httpError(400, `The script threw: ${error}`));
+    });
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  return {
+    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "scripted-key" },
+    url,
+    requests,
+    sessions() {
+      const own = requests.filter((request) => !request.subagent);
+      return [...new Map(own.map((request) => [request.sessionId, request])).values()];
+    },
+    pricedInputKb: () => billed.reduce((sum, input) => sum + pricedKb(input), 0),
+    async close() {
+      server.close();
+      server.closeAllConnections();
+      if (scriptErrors.length > 0) throw scriptErrors[0];
+    },
+  };
+}
