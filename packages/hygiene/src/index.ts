@@ -1,1 +1,38 @@
-export {};
+export { type Diff, type DiffFile, type DiffHunk, type DiffLine, parseDiff } from "./diff.js";
+export { HygieneError } from "./error.js";
+export {
+  AbsorbedFinding,
+  Actionability,
+  ClaimVerdict,
+  Confidence,
+  type Draft,
+  Evidence,
+  FileRecord,
+  Finding,
+  FixOption,
+  Gates,
+  PassRecord,
+  REPORT_VERSION,
+  Report,
+  ReportedFinding,
+  Severity,
+  Side,
+  Verdict,
+} from "./schema.js";
+export {
+  CLAIM_PASS,
+  countFindings,
+  type FindingCounts,
+  type FindingFilter,
+  filterFindings,
+  GROUPING_PASS,
+  isCounted,
+  isSafeToApply,
+  isSevere,
+  isUngrounded,
+  isUnverified,
+  meetsSeverity,
+  sortFindings,
+  type VerdictInput,
+  verdictOf,
+} from "./verdict.js";

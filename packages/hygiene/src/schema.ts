@@ -1,0 +1,163 @@
+import * as z from "zod";
+
+/** From worst to least. */
+export const Severity = z.enum(["BLOCKING", "CRITICAL", "WARNING", "INFO"]);
+export type Severity = z.infer<typeof Severity>;
+
+/** From surest to least sure. */
+export const Confidence = z.enum(["verified", "likely", "uncertain"]);
+export type Confidence = z.infer<typeof Confidence>;
+
+export const Actionability = z.enum(["auto-fix", "needs-discussion", "architectural"]);
+export type Actionability = z.infer<typeof Actionability>;
+
+/** `head` is the code after the change and `base` the code before it. */
+export const Side = z.enum(["head", "base"]);
+export type Side = z.infer<typeof Side>;
+
+export const FixOption = z.object({
+  id: z.string().describe("A, B, C"),
+  approach: z.string(),
+  pros: z.string().optional(),
+  cons: z.string().optional(),
+  effort: z.enum(["LOW", "MED", "HIGH"]).optional(),
+  risk_if_skipped: z.string().optional(),
+});
+export type FixOption = z.infer<typeof FixOption>;
+
+/** A finding as a finder replies it. The descriptions are written for the model. */
+export const ReportedFinding = z.object({
+  severity: Severity,
+  title: z.string().min(1).describe("One line that names the defect"),
+  file: z.string().describe("Path from the repository root; empty if no file is concerned"),
+  line: z.number().optional().describe("First line of code_snippet"),
+  line_end: z.number().optional().describe("Last line of code_snippet"),
+  code_snippet: z.string().optional().describe("The faulty lines, copied exactly"),
+  problem: z.string().describe("What goes wrong, and on which input"),
+  action: z.string().describe("What to change"),
+  actionability: Actionability,
+  confidence: Confidence,
+  pattern: z.string().optional().describe("Name of the review pattern that is broken"),
+  suggested_fix: z.string().optional().describe("Only code: what replaces the whole of code_snippet"),
+  fix_options: z.array(FixOption).optional().describe("Alternatives; never with auto-fix"),
+  recommended_option: z.string().optional().describe("Id of the best option"),
+  recommendation_reasoning: z.string().optional(),
+  related_to: z.array(z.string()).optional().describe("Titles of related findings"),
+});
+export type ReportedFinding = z.infer<typeof ReportedFinding>;
+
+const Line = z.int().positive();
+
+const described = {
+  severity: Severity,
+  title: z.string().min(1),
+  file: z.string(),
+  line: Line.optional(),
+  line_end: Line.optional(),
+  /** Present when `line` counts in the file before the change, because the quoted code was deleted. */
+  side: Side.optional(),
+  code_snippet: z.string().optional(),
+  problem: z.string(),
+  action: z.string(),
+  actionability: Actionability.optional(),
+  confidence: Confidence.optional(),
+  pattern: z.string().optional(),
+  suggested_fix: z.string().optional(),
+  fix_options: z.array(FixOption).optional(),
+  recommended_option: z.string().optional(),
+  recommendation_reasoning: z.string().optional(),
+  related_to: z.array(z.string()).optional(),
+  /** The linter or scanner that reported it. Such a finding needs no quote. */
+  tool: z.string().optional(),
+};
+
+/** A duplicate, as its pass worded it, inside the finding that it was merged into. */
+export const AbsorbedFinding = z.object({ ...described, pass: z.string() });
+export type AbsorbedFinding = z.infer<typeof AbsorbedFinding>;
+
+/** Lines of a file that show something, or a text whose absence from a file shows it. */
+export const Evidence = z.object({
+  file: z.string().describe("Path from the repository root; empty with absent for a search of the whole repository"),
+  quote: z.string().optional().describe("Lines of that file, copied exactly"),
+  absent: z.string().optional().describe("Instead of quote: literal text that a search did not find"),
+});
+export type Evidence = z.infer<typeof Evidence>;
+
+/** A finding with the records of the stages that it went through. */
+export const Finding = z.object({
+  id: z.string(),
+  ...described,
+  fix_class: z.enum(["AUTO-FIX", "ASK"]).optional(),
+  /** The passes that reported it. The first one's wording is shown. */
+  confirmed_by: z.array(z.string()).optional(),
+  absorbed: z.array(AbsorbedFinding).optional(),
+  /** `passed`, or a reason that starts with `verified:` or `demoted:`. */
+  snippet_check: z.string().optional(),
+  /** Whether the quote is exactly the lines `line` to `line_end`, so that a fix can replace them. */
+  quote_match: z.enum(["exact", "partial"]).optional(),
+  /** Where the finder had put it, if the quote check moved it. */
+  reported_at: z.object({ file: z.string(), line: Line.optional() }).optional(),
+  claim_check: z.enum(["confirmed", "refuted", "unverifiable", "no-verdict"]).optional(),
+  /** Why the claim is `unverifiable` or has `no-verdict`. */
+  claim_note: z.string().optional(),
+  /** The refutation. Only a refuted finding has one. */
+  verification_note: z.string().optional(),
+  counter_evidence: z.array(Evidence).optional(),
+  fingerprint: z.string().optional(),
+  /** Why it no longer counts, such as "resolved by a maintainer". */
+  dismissed: z.string().optional(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+/** A finding that may have no id yet: what the stages take and return. */
+export type Draft = Omit<Finding, "id"> & { id?: string };
+
+/** A verifier's answer on one claim. */
+export const ClaimVerdict = z.object({
+  index: z.number().describe("The claim's number, counted from 0"),
+  verdict: z.enum(["confirmed", "refuted", "unverifiable"]),
+  reason: z.string().describe("One or two sentences"),
+  evidence: z.array(Evidence).optional().describe("Required to refute: what in the checkout contradicts the claim"),
+});
+export type ClaimVerdict = z.infer<typeof ClaimVerdict>;
+
+const Count = z.int().nonnegative();
+
+/** What each gate examined. A gate that did not run is absent. */
+export const Gates = z.object({
+  snippet: z.object({ examined: Count, demoted: Count, recovered_outside_diff: Count.default(0) }).optional(),
+  claim: z.object({ sent: Count, verdicts: Count, refuted: Count }).optional(),
+});
+export type Gates = z.infer<typeof Gates>;
+
+export const Verdict = z.enum(["MERGE", "REVIEW", "HOLD", "INCOMPLETE"]);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const PassRecord = z.object({
+  name: z.string(),
+  status: z.enum(["done", "skipped", "failed"]),
+  reason: z.string().optional(),
+});
+export type PassRecord = z.infer<typeof PassRecord>;
+
+/** `excluded` was left out on purpose. `unreviewed` should have been read and was not. */
+export const FileRecord = z.object({
+  path: z.string(),
+  status: z.enum(["reviewed", "excluded", "unreviewed"]),
+  reason: z.string().optional(),
+});
+export type FileRecord = z.infer<typeof FileRecord>;
+
+export const REPORT_VERSION = 1;
+
+export const Report = z.object({
+  version: z.literal(REPORT_VERSION).optional(),
+  findings: z.array(Finding),
+  summary: z.string(),
+  recommendation: z.string(),
+  gates: Gates.optional(),
+  verdict: Verdict,
+  passes: z.array(PassRecord),
+  files: z.array(FileRecord),
+});
+export type Report = z.infer<typeof Report>;

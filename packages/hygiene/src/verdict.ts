@@ -1,0 +1,115 @@
+import { Confidence, type Draft, type FileRecord, type PassRecord, Severity, type Verdict } from "./schema.js";
+
+/** The pass that records the model's grouping. Its failure leaves duplicates in the report but hides nothing. */
+export const GROUPING_PASS = "grouping";
+export const CLAIM_PASS = "claim-check";
+
+type Judged = Pick<Draft, "severity" | "confidence" | "claim_check" | "snippet_check" | "dismissed">;
+
+export function severityRank(severity: Severity): number {
+  return Severity.options.indexOf(severity);
+}
+
+export function confidenceRank(confidence: Confidence = "likely"): number {
+  return Confidence.options.indexOf(confidence);
+}
+
+export function isSevere({ severity }: Pick<Draft, "severity">): boolean {
+  return severity === "BLOCKING" || severity === "CRITICAL";
+}
+
+/** The quote check looked for the finding's code and did not find it. */
+export function isUngrounded(finding: Pick<Draft, "snippet_check">): boolean {
+  return finding.snippet_check?.startsWith("demoted:") ?? false;
+}
+
+/** Listed apart and not counted. A severe finding gets here only by being refuted. */
+export function isUnverified(finding: Judged): boolean {
+  return finding.confidence === "uncertain" && (finding.claim_check === "refuted" || !isSevere(finding));
+}
+
+/** Whether an editing session may act on it with nobody watching: grounded, confirmed and not in doubt. */
+export function isSafeToApply(finding: Judged & Pick<Draft, "tool">): boolean {
+  const grounded = finding.snippet_check ? !isUngrounded(finding) : finding.tool !== undefined;
+  return grounded && finding.claim_check === "confirmed" && finding.confidence !== "uncertain" && !finding.dismissed;
+}
+
+/** Whether it counts for the verdict: neither unverified nor dismissed. */
+export function isCounted(finding: Judged): boolean {
+  return !finding.dismissed && !isUnverified(finding);
+}
+
+export interface FindingCounts {
+  blocking: number;
+  critical: number;
+  warning: number;
+  info: number;
+  unverified: number;
+  dismissed: number;
+}
+
+/** Each finding is counted once: as dismissed, as unverified, or under its severity. */
+export function countFindings(findings: readonly Judged[]): FindingCounts {
+  const counts = { blocking: 0, critical: 0, warning: 0, info: 0, unverified: 0, dismissed: 0 };
+  for (const finding of findings) {
+    if (finding.dismissed) counts.dismissed++;
+    else if (isUnverified(finding)) counts.unverified++;
+    else counts[finding.severity.toLowerCase() as Lowercase<Severity>]++;
+  }
+  return counts;
+}
+
+/** Whether a finding that counts is at least this severe: the test behind `--fail-on`. */
+export function meetsSeverity(findings: readonly Judged[], threshold: Severity): boolean {
+  return findings.some((finding) => isCounted(finding) && severityRank(finding.severity) <= severityRank(threshold));
+}
+
+export interface VerdictInput {
+  /** All of them, before any display filter. */
+  findings: readonly Judged[];
+  passes?: readonly PassRecord[];
+  files?: readonly FileRecord[];
+}
+
+/** `INCOMPLETE` when a pass other than the grouping failed or a file went unreviewed; otherwise by the worst finding. */
+export function verdictOf({ findings, passes = [], files = [] }: VerdictInput): Verdict {
+  const failed = passes.some((pass) => pass.status === "failed" && pass.name !== GROUPING_PASS);
+  if (failed || files.some((file) => file.status === "unreviewed")) return "INCOMPLETE";
+  if (meetsSeverity(findings, "CRITICAL")) return "HOLD";
+  return meetsSeverity(findings, "WARNING") ? "REVIEW" : "MERGE";
+}
+
+export interface FindingFilter {
+  minSeverity?: Severity;
+  minConfidence?: Confidence;
+  /** Keeps the most important ones. 0 means no limit. */
+  maxFindings?: number;
+}
+
+/** A display filter. Take the verdict before it. */
+export function filterFindings<T extends Draft>(findings: readonly T[], filter: FindingFilter = {}): T[] {
+  const { minSeverity = "INFO", minConfidence = "uncertain", maxFindings } = filter;
+  return sortFindings(findings)
+    .filter((finding) => severityRank(finding.severity) <= severityRank(minSeverity))
+    .filter((finding) => confidenceRank(finding.confidence) <= confidenceRank(minConfidence))
+    .slice(0, maxFindings || undefined);
+}
+
+/** Those that count come first; then by severity, confidence, the number of confirming passes, and place. */
+export function sortFindings<T extends Draft>(findings: readonly T[]): T[] {
+  return findings.toSorted(
+    (a, b) =>
+      Number(isCounted(b)) - Number(isCounted(a)) ||
+      severityRank(a.severity) - severityRank(b.severity) ||
+      confidenceRank(a.confidence) - confidenceRank(b.confidence) ||
+      (b.confirmed_by?.length ?? 1) - (a.confirmed_by?.length ?? 1) ||
+      compareText(a.file, b.file) ||
+      (a.line ?? 0) - (b.line ?? 0) ||
+      compareText(a.title, b.title),
+  );
+}
+
+/** An order that is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
