@@ -1,1 +1,19 @@
-export {};
+export { type ConnectOptions, connectGitHub, type GitHubClient } from "./client.js";
+export type { PullRequest } from "./pulls.js";
+export {
+  formatItem,
+  formatRepo,
+  type ItemRef,
+  parseIssueRef,
+  parsePullRef,
+  parseRemote,
+  parseRepoRef,
+  type ReferenceContext,
+  type RepoRef,
+  sameItem,
+  sameRepository,
+} from "./reference.js";
+export type { Actor } from "./shapes.js";
+export { GitHubError, type GitHubErrorCode, isGitHubError } from "./transport/error.js";
+export type { Clock } from "./transport/limits.js";
+export type { GitHubEvent } from "./transport/sender.js";

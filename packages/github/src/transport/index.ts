@@ -1,0 +1,103 @@
+import { withCustomRequest } from "@octokit/graphql";
+import { request as octokitRequest } from "@octokit/request";
+import { PlanwerkError, usageError } from "@planwerk/core";
+import * as z from "zod";
+import type { Endpoints } from "../host.js";
+import type { RepoRef } from "../reference.js";
+import { createSender, type RequestOptions, type Sender, type SenderOptions } from "./sender.js";
+
+export type Variables = Record<string, unknown>;
+
+export interface TransportOptions extends SenderOptions {
+  fetch?: typeof globalThis.fetch | undefined;
+}
+
+/** Requests that the client has no operation for. They obey the same limits and retry rules. */
+export interface RawRequests {
+  /** A query is retried and a mutation is not. On a partial answer the error's `data` holds what came. */
+  graphql(document: string, variables?: Variables, options?: RequestOptions): Promise<unknown>;
+  /** `route` is Octokit's `GET /repos/{owner}/{repo}`. Only GET is retried. */
+  rest(route: string, parameters?: Variables, options?: RequestOptions): Promise<unknown>;
+  /** The answer of each page of a REST list, following `Link`. */
+  restPages(route: string, parameters?: Variables): AsyncIterable<unknown>;
+}
+
+export interface Transport extends RawRequests, Pick<Sender, "ensure" | "sleep" | "now"> {
+  host: string;
+  /** A repository as the variables `owner` and `repo`, once it is known to be on this host. */
+  at(repository: RepoRef): { owner: string; repo: string };
+}
+
+export function createTransport(endpoints: Endpoints, token: string, options: TransportOptions): Transport {
+  const { host, apiUrl, graphqlUrl } = endpoints;
+  const sender = createSender(host, options);
+  const request = octokitRequest.defaults({
+    baseUrl: apiUrl,
+    headers: { authorization: `Bearer ${token}`, "user-agent": "planwerk", "x-github-api-version": "2022-11-28" },
+  });
+  const graphql = withCustomRequest(request).defaults({ baseUrl: graphqlUrl, url: graphqlUrl });
+  // Octokit would print deprecation notices.
+  const settings = (signal: AbortSignal) => ({ signal, fetch: options.fetch, log: { warn() {} } });
+
+  const foreign = (other: string) =>
+    usageError("github.other-host", `This client talks to ${host}, not to ${other}.`, `Connect to ${other} for that.`);
+
+  async function send(route: string, parameters: Variables, requestOptions: RequestOptions) {
+    const { method, url } = request.endpoint(route, parameters);
+    if (new URL(url).origin !== new URL(apiUrl).origin) throw foreign(new URL(url).host);
+    const call = (signal: AbortSignal) => request(route, { ...parameters, request: settings(signal) }).then(whole);
+    return method === "GET" ? sender.read(call, requestOptions) : sender.write(call, requestOptions);
+  }
+
+  return {
+    host,
+    ensure: sender.ensure,
+    sleep: sender.sleep,
+    now: sender.now,
+
+    at(repository) {
+      if (repository.host.toLowerCase() !== host) throw foreign(repository.host);
+      return { owner: repository.owner, repo: repository.repo };
+    },
+
+    graphql(document, variables = {}, requestOptions = {}) {
+      const call = async (signal: AbortSignal) => {
+        const data = await graphql(document, { ...variables, request: settings(signal) });
+        if (!data) throw new Error("The answer was cut short.");
+        return data;
+      };
+      const isMutation = /^\s*mutation\b/m.test(document);
+      return isMutation ? sender.write(call, requestOptions) : sender.read(call, requestOptions);
+    },
+
+    async rest(route, parameters = {}, requestOptions = {}) {
+      return (await send(route, parameters, requestOptions)).data;
+    },
+
+    async *restPages(route, parameters = {}) {
+      let response = await send(route, { per_page: 100, ...parameters }, {});
+      for (;;) {
+        yield response.data;
+        const next = /<([^<>]+)>;\s*rel="next"/.exec(response.headers.link ?? "")?.[1];
+        if (!next) return;
+        response = await send(`GET ${next}`, {}, {});
+      }
+    },
+  };
+}
+
+/** Checks an answer against the shape that an operation relies on. */
+export function parseAnswer<Shape extends z.ZodType>(shape: Shape, answer: unknown): z.output<Shape> {
+  const parsed = shape.safeParse(answer);
+  if (parsed.success) return parsed.data;
+  throw new PlanwerkError("github.bad-answer", `GitHub's answer has an odd shape: ${z.prettifyError(parsed.error)}`, {
+    hint: "Check that GITHUB_API_URL and GITHUB_GRAPHQL_URL, if set, lead to GitHub's API.",
+  });
+}
+
+/** When the connection drops in the middle of a JSON body, Octokit hands back a string as if it were the answer. */
+function whole<Response extends { data: unknown; headers: { "content-type"?: string } }>(response: Response): Response {
+  const isCut = typeof response.data === "string" && response.headers["content-type"]?.includes("application/json");
+  if (isCut) throw new Error("The answer was cut short.");
+  return response;
+}

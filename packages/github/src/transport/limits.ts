@@ -1,0 +1,40 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { GitHubError } from "./error.js";
+
+export interface Clock {
+  /** Milliseconds since 1970. */
+  now(): number;
+  sleep(ms: number, signal?: AbortSignal): Promise<void>;
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  sleep: (ms, signal) => delay(ms, undefined, signal && { signal }),
+};
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+
+/** GitHub's hourly limit resets within this time, so no honest answer asks for more. */
+export const LONGEST_WAIT = HOUR + MINUTE;
+
+/** GitHub's secondary limits on creating content. */
+const WRITE_BUDGETS = [
+  { writes: 80, per: MINUTE },
+  { writes: 500, per: HOUR },
+];
+
+/** How long to wait after the `refusals`-th rate-limit answer in a row. */
+export function rateLimitWait({ headers }: GitHubError, refusals: number, now: number): number {
+  const retryAfter = Number(headers["retry-after"]);
+  if (retryAfter >= 0) return retryAfter * 1000;
+  const reset = Number(headers["x-ratelimit-reset"]) * 1000;
+  // The extra second covers the reset time's rounding. A reset in the past means that the clocks differ.
+  if (headers["x-ratelimit-remaining"] === "0" && reset + 1000 > now) return reset + 1000 - now;
+  return MINUTE * 2 ** (refusals - 1);
+}
+
+/** How long the next write must wait, given the times of the earlier ones in order. */
+export function writeWait(earlier: readonly number[], now: number): number {
+  return Math.max(0, ...WRITE_BUDGETS.map(({ writes, per }) => (earlier.at(-writes) ?? -Infinity) + per - now));
+}

@@ -1,0 +1,122 @@
+import { PlanwerkError } from "@planwerk/core";
+import { isGitHubError, toGitHubError } from "./error.js";
+import { type Clock, LONGEST_WAIT, rateLimitWait, systemClock, writeWait } from "./limits.js";
+
+export interface GitHubEvent {
+  type: "github-wait";
+  reason: "rate-limit" | "write-budget" | "retry";
+  ms: number;
+}
+
+export interface SenderOptions {
+  /** Cancels every request and wait of the client. */
+  signal?: AbortSignal | undefined;
+  onEvent?: ((event: GitHubEvent) => void) | undefined;
+  clock?: Clock | undefined;
+  /** The limit on one request. Defaults to two minutes. */
+  timeoutMs?: number | undefined;
+}
+
+export interface RequestOptions {
+  /** Whether a read is sent again after a server error or timeout. Turn it off to shrink a batch instead. */
+  retry?: boolean;
+  /** What the token needs for this, to be named if GitHub refuses. */
+  permission?: string;
+}
+
+export type Sender = ReturnType<typeof createSender>;
+
+const ATTEMPTS = 4;
+const RATE_LIMIT_WAITS = 5;
+
+/** Decides when a request goes out and whether it goes out again. */
+export function createSender(host: string, options: SenderOptions) {
+  const { signal, onEvent, clock = systemClock, timeoutMs = 120_000 } = options;
+  const writeTimes: number[] = [];
+  let writeQueue: Promise<unknown> = Promise.resolve();
+  let pausedUntil = 0;
+
+  function throwIfCancelled(): void {
+    if (!signal?.aborted) return;
+    const details = { hint: "Run the command again to continue.", kind: "cancelled", cause: signal.reason } as const;
+    throw new PlanwerkError("github.cancelled", "Cancelled while talking to GitHub.", details);
+  }
+
+  async function sleep(ms: number): Promise<void> {
+    await clock.sleep(ms, signal).finally(throwIfCancelled);
+  }
+
+  async function wait(reason: GitHubEvent["reason"], ms: number): Promise<void> {
+    if (ms <= 0) return;
+    onEvent?.({ type: "github-wait", reason, ms });
+    await sleep(ms);
+  }
+
+  const backOff = (failures: number) => wait("retry", 500 * 3 ** (failures - 1));
+
+  /** A request that a rate limit refused was not carried out, so even a write may be sent again. */
+  async function withinLimits<T>(call: (signal: AbortSignal) => Promise<T>, permission?: string): Promise<T> {
+    for (let refusals = 1; ; refusals++) {
+      await wait("rate-limit", pausedUntil - clock.now());
+      throwIfCancelled();
+      // AbortSignal.any holds its sources weakly, so a bare AbortSignal.timeout could be collected before it fires.
+      const deadline = new AbortController();
+      const timer = setTimeout(() => deadline.abort(new Error(`Timed out after ${timeoutMs / 1000} s.`)), timeoutMs);
+      try {
+        return await call(AbortSignal.any([deadline.signal, ...(signal ? [signal] : [])]));
+      } catch (thrown) {
+        throwIfCancelled();
+        const error = toGitHubError(thrown, host, permission);
+        if (error.code !== "github.rate-limited") throw error;
+        const ms = rateLimitWait(error, refusals, clock.now());
+        if (refusals > RATE_LIMIT_WAITS || ms > LONGEST_WAIT) throw error;
+        pausedUntil = Math.max(pausedUntil, clock.now() + ms);
+      } finally {
+        clearTimeout(timer);
+      }
+    }
+  }
+
+  return {
+    now: () => clock.now(),
+    sleep,
+
+    async read<T>(call: (signal: AbortSignal) => Promise<T>, { retry = true, permission }: RequestOptions): Promise<T> {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await withinLimits(call, permission);
+        } catch (error) {
+          if (!retry || attempt === ATTEMPTS || !isGitHubError(error, "github.unavailable")) throw error;
+          await backOff(attempt);
+        }
+      }
+    },
+
+    /** Writes go out one at a time, within GitHub's budgets, and once. */
+    write<T>(call: (signal: AbortSignal) => Promise<T>, { permission }: RequestOptions): Promise<T> {
+      const turn = writeQueue.then(async () => {
+        await wait("write-budget", writeWait(writeTimes, clock.now()));
+        return withinLimits(call, permission).finally(() => writeTimes.push(clock.now()));
+      });
+      writeQueue = turn.catch(() => {});
+      return turn;
+    },
+
+    /** Performs a write. While its outcome is unknown, `observe` looks for it, and only an absent write is repeated. */
+    async ensure<T>(perform: () => Promise<T>, observe: () => Promise<T | undefined>): Promise<T> {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await perform();
+        } catch (error) {
+          const isUnknown = isGitHubError(error, "github.unavailable");
+          // A repeat can be refused because the first attempt landed late.
+          if (!isUnknown && (attempt === 1 || !isGitHubError(error))) throw error;
+          if (isUnknown) await backOff(attempt);
+          const seen = await observe();
+          if (seen !== undefined) return seen;
+          if (!isUnknown || attempt === ATTEMPTS) throw error;
+        }
+      }
+    },
+  };
+}
