@@ -1,1 +1,15 @@
-export {};
+export { type ChangeView, changeBlock } from "./blocks/change.js";
+export { dataRule, readOnlyRule, writingRule } from "./blocks/conduct.js";
+export { numberedDiff } from "./blocks/diff.js";
+export { FinderReply } from "./blocks/findings.js";
+export type { Guidance } from "./blocks/guidance.js";
+export { type Pass, type Prompt, promptText } from "./pass.js";
+export { adversarialPass } from "./passes/adversarial.js";
+export { type ClaimCheckInput, claimCheckPass } from "./passes/claim-check.js";
+export { compliancePass } from "./passes/compliance.js";
+export { CoverageEntry, coverageMapPass } from "./passes/coverage-map.js";
+export { type Finder, type FinderInput, finder } from "./passes/finder.js";
+export { groupingPass } from "./passes/grouping.js";
+export { type ReviewBrief, reviewPass } from "./passes/review.js";
+export { SPECIALTIES, type Specialty, specialistPass } from "./passes/specialists.js";
+export { bullets, section, sections, untrusted } from "./text.js";

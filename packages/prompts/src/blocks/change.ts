@@ -1,0 +1,67 @@
+import { section, sections, untrusted } from "../text.js";
+import { diffLegend, oneLine } from "./diff.js";
+
+/** A change, or one part of a large one, as a session is shown it. */
+export interface ChangeView {
+  /** What the author says that it does. */
+  intent: { title?: string; body?: string; commits: readonly string[] };
+  /** The commit that the change starts from. */
+  base: string;
+  /** The change is the index, from which the files on disk may differ. */
+  staged?: boolean;
+  /** Every changed file, also those of other parts. */
+  paths: readonly string[];
+  /** Changed files whose diff no session is shown. */
+  omitted?: readonly string[];
+  /** From `numberedDiff`. */
+  diff: string;
+  part?: { number: number; of: number };
+}
+
+export function changeBlock({ intent, base, staged, paths, omitted = [], diff, part }: ChangeView): string {
+  const statedIntent = sections(
+    untrusted("title", intent.title),
+    untrusted("description", intent.body),
+    untrusted("commits", intent.commits.join("\n\n")),
+  );
+  return sections(
+    // Claude Code hashes a prompt's opening into the system prompt, so siblings must all open alike.
+    "This is the change to examine. Your own task follows it, at the end of this message.",
+    section("Stated intent", statedIntent || "The author has stated none."),
+    part && section("All changed files", untrusted("files", byFolder(paths))),
+    omitted.length > 0 &&
+      section(
+        "Also changed",
+        "These are generated, vendored, binary or ignored.",
+        untrusted("omitted", someOf(omitted)),
+      ),
+    section(
+      part ? `Diff, part ${part.number} of ${part.of}` : "Diff",
+      part && "Other sessions examine the other parts. Open their files before you call something missing.",
+      staged
+        ? "The change is what is staged. A file on disk may hold later edits: `git show :PATH` prints the staged version."
+        : "The checkout holds the code after the change.",
+      `\`git show ${base}:PATH\` prints a file as it was before. ${diffLegend}`,
+      untrusted("diff", diff),
+    ),
+  );
+}
+
+/** A vendored tree can hold thousands of files whose names tell a reviewer nothing more. */
+const MAX_OMITTED = 100;
+
+function someOf(paths: readonly string[]): string {
+  const rest = paths.length - MAX_OMITTED;
+  return byFolder(paths.slice(0, MAX_OMITTED)) + (rest > 0 ? `\nand ${rest} more` : "");
+}
+
+function byFolder(paths: readonly string[]): string {
+  const folders = new Map<string, string[]>();
+  for (const path of paths) {
+    const cut = path.lastIndexOf("/") + 1;
+    const names = folders.get(path.slice(0, cut)) ?? [];
+    names.push(oneLine(path.slice(cut)));
+    folders.set(path.slice(0, cut), names);
+  }
+  return [...folders].map(([folder, names]) => `${oneLine(folder) || "./"}: ${names.join(", ")}`).join("\n");
+}

@@ -1,0 +1,36 @@
+import { section, sections, untrusted } from "../text.js";
+
+/** What a repository and the catalog tell a session. Each part is plain text, and is fenced here. */
+export interface Guidance {
+  /** Pattern bodies, or their index. */
+  patterns?: string;
+  /** The repository's instruction files, such as `AGENTS.md` and `REVIEW.md`. */
+  instructions?: string;
+  glossary?: string;
+  /** The index of the project's memory. */
+  memory?: string;
+}
+
+export function guidanceBlock({ patterns, instructions, glossary, memory }: Guidance = {}): string {
+  return sections(
+    patterns &&
+      section(
+        "Patterns",
+        "Defects that are known to ship. Apply each where its hint fits, and respect what it calls fine. They are a floor, not the whole job.",
+        untrusted("patterns", patterns),
+      ),
+    instructions &&
+      section(
+        "The repository's rules",
+        "Its maintainers hold the code to these. A file in a folder applies to that folder.",
+        untrusted("rules", instructions),
+      ),
+    glossary && section("Glossary", "Use the project's own terms.", untrusted("glossary", glossary)),
+    memory &&
+      section(
+        "Project memory",
+        "Decisions and lessons that the project has recorded. Read a page before you judge what it covers.",
+        untrusted("memory", memory),
+      ),
+  );
+}

@@ -1,0 +1,25 @@
+import type { ZodType } from "zod";
+
+/** A prompt in three parts, from the most widely shared to the least. Sibling sessions cache the first two. */
+export interface Prompt {
+  /** planwerk's own instructions, and rules that the repository's maintainers control. */
+  system?: string;
+  /** The material that sibling passes all read, such as a diff. */
+  shared?: string;
+  /** What this pass alone is to do. */
+  task: string;
+}
+
+/** One job for a model, as data. */
+export interface Pass<Input, Reply> {
+  name: string;
+  tier: "main" | "finder" | "structure" | "plan" | "implement" | "brain-review";
+  access: "read-only" | "edit" | "none";
+  prompt(input: Input): Prompt;
+  reply: ZodType<Reply>;
+}
+
+/** A prompt as one text, for a person to read or paste. */
+export function promptText({ system, shared, task }: Prompt): string {
+  return [system, shared, task].filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,44 @@
+import { ClaimVerdict, type Draft } from "@planwerk/hygiene";
+import * as z from "zod";
+import { dataRule, readOnlyRule, writingRule } from "../blocks/conduct.js";
+import type { Pass } from "../pass.js";
+import { sections, untrusted } from "../text.js";
+
+export interface ClaimCheckInput {
+  claims: readonly Draft[];
+  /** The commit before the change, when the claims are about one. */
+  base?: string;
+  /** The claims are about the index, from which the files on disk may differ. */
+  staged?: boolean;
+}
+
+export const claimCheckPass: Pass<ClaimCheckInput, { verdicts: ClaimVerdict[] }> = {
+  name: "claim-check",
+  tier: "main",
+  access: "read-only",
+  reply: z.object({ verdicts: z.array(ClaimVerdict) }),
+  prompt: ({ claims, base, staged }) => ({
+    system: sections(readOnlyRule, dataRule, writingRule),
+    task: sections(
+      "Decide for each claim below whether it is true of this checkout. A reviewer made them, and people or programs will act on those that stand.",
+      untrusted("claims", numberedFindings(claims)),
+      base && `The claims are about a change. \`git show ${base}:PATH\` prints a file as it was before.`,
+      staged && "That change is what is staged: read a changed file with `git show :PATH`.",
+      `Open the cited code and follow the claimed failure yourself. Look for what would prevent it: a guard in a caller, a type, a default, a lock.
+- confirmed: you followed the failure from its trigger to its effect.
+- refuted: something in the checkout contradicts it. Give that as evidence: the file and its exact lines, or, when the claim relies on something that is not there, the literal text that your search did not find. A program checks the evidence and ignores a refutation without any.
+- unverifiable: the answer lies outside the checkout. Say where.
+
+Judge only whether the claim is true, not how much it matters. You are done when every claim's index has exactly one verdict.`,
+    ),
+  }),
+};
+
+/** Findings as a model is shown them, one JSON object a line, without the labels that would sway it. */
+export function numberedFindings(findings: readonly Draft[]): string {
+  return findings
+    .map(({ title, file, line, side, code_snippet, problem }, index) =>
+      JSON.stringify({ index, title, file, line, side, code_snippet, problem }),
+    )
+    .join("\n");
+}
