@@ -1,0 +1,55 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { usageError } from "@planwerk/core";
+import { cacheDirectory, type Environment } from "@planwerk/core/fs";
+import type { Item, ItemKey } from "./item.js";
+import { parseItem } from "./item-file.js";
+
+export const ITEM_FOLDERS = { issue: "issues", pull: "pulls" } as const;
+export const WIKI_FOLDER = "wiki";
+export const STATE_FILE = "state.json";
+export const HISTORY_FILE = "history.jsonl";
+
+/** Where a repository's mirror is kept, under the user's cache directory. */
+export function mirrorDirectory(
+  { owner, name }: { owner: string; name: string },
+  env: Environment = process.env,
+): string {
+  if (![owner, name].every((part) => /^(?!\.\.?$)[\w.-]+$/.test(part))) {
+    throw usageError("brain.bad-repository", "That is not a repository's name.", "Write it as OWNER/NAME.");
+  }
+  return join(cacheDirectory(env), "brain", owner.toLowerCase(), name.toLowerCase());
+}
+
+export function itemPath({ kind, number }: ItemKey): string {
+  return `${ITEM_FOLDERS[kind]}/${number}.md`;
+}
+
+/** The items that have a file in the mirror. */
+export function listItems(mirror: string): ItemKey[] {
+  return (["issue", "pull"] as const).flatMap((kind) =>
+    (unlessMissing(() => readdirSync(join(mirror, ITEM_FOLDERS[kind]))) ?? [])
+      .filter((name) => /^[1-9]\d*\.md$/.test(name))
+      .map((name) => ({ kind, number: Number.parseInt(name, 10) })),
+  );
+}
+
+/** Returns `undefined` when the item's file is missing or damaged. The text is not redacted. */
+export function readItem(mirror: string, key: ItemKey): Item | undefined {
+  return parseItem(readMirrorFile(mirror, itemPath(key)) ?? "");
+}
+
+/** Synchronous, because that reads thousands of small files several times faster than promises do. */
+export function readMirrorFile(mirror: string, path: string): string | undefined {
+  return unlessMissing(() => readFileSync(join(mirror, path), "utf8"));
+}
+
+/** A sync may remove any file between its listing and its reading. */
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw error;
+  }
+}

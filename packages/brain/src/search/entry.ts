@@ -1,0 +1,97 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { redact } from "@planwerk/core";
+import type { Block, BlockKind } from "../mirror/item.js";
+import { parseItem } from "../mirror/item-file.js";
+import { itemPath, listItems, readMirrorFile, unlessMissing, WIKI_FOLDER } from "../mirror/layout.js";
+
+/** What a search finds: an issue, a pull request or a wiki page. */
+export interface EntryFacts {
+  kind: "issue" | "pull" | "wiki";
+  /** Relative to the mirror's directory. */
+  file: string;
+  number: number | null;
+  title: string;
+  state: "open" | "closed" | "merged" | null;
+  author: string | null;
+  labels: string[];
+  url: string | null;
+  updated_at: string | null;
+}
+
+export type EntryBlock = Omit<Block, "kind"> & { kind: BlockKind | "title" | "section" };
+
+export interface Entry extends EntryFacts {
+  /** The title comes first. */
+  blocks: EntryBlock[];
+}
+
+const PAGE = /\.(?:md|markdown|mediawiki|wiki|rst|adoc|asciidoc|org|textile|rdoc|creole|pod|txt)$/i;
+
+export function listEntries(mirror: string): string[] {
+  return [...listItems(mirror).map(itemPath), ...listPages(mirror, WIKI_FOLDER)];
+}
+
+/** The search's only way to a mirrored text, which it gets redacted. `undefined` for a missing or damaged file. */
+export function readEntry(mirror: string, file: string): Entry | undefined {
+  const content = readMirrorFile(mirror, file);
+  if (content === undefined) return undefined;
+  return file.startsWith(`${WIKI_FOLDER}/`) ? pageEntry(file, content) : itemEntry(file, content);
+}
+
+/** Symbolic links are passed over: anyone who edits the wiki could point one at a file of this machine. */
+function listPages(mirror: string, folder: string): string[] {
+  const children = unlessMissing(() => readdirSync(join(mirror, folder), { withFileTypes: true })) ?? [];
+  return children.flatMap((child) => {
+    if (child.name.startsWith(".")) return [];
+    if (child.isDirectory()) return listPages(mirror, `${folder}/${child.name}`);
+    return child.isFile() && PAGE.test(child.name) ? [`${folder}/${child.name}`] : [];
+  });
+}
+
+function itemEntry(file: string, content: string): Entry | undefined {
+  const item = parseItem(content);
+  if (!item) return undefined;
+  const { kind, number, state, author, labels, url, updated_at, created_at } = item;
+  const title = redact(item.title);
+  const blocks: EntryBlock[] = [
+    { kind: "title", text: title, author, created_at, url },
+    ...item.blocks.map((block) => ({ ...block, text: redact(block.text) })),
+  ];
+  return { kind, file, number, title, state, author, labels: labels.map(redact), url, updated_at, blocks };
+}
+
+function pageEntry(file: string, content: string): Entry {
+  const title = redact(file.slice(WIKI_FOLDER.length + 1).replace(PAGE, "")).replaceAll("-", " ");
+  const sections = sectionsOf(redact(content.replace(/^\ufeff/, "")));
+  const blocks: EntryBlock[] = [
+    { kind: "title", text: title },
+    ...sections.map((text) => ({ kind: "section" as const, text })),
+  ];
+  return {
+    kind: "wiki",
+    file,
+    number: null,
+    title,
+    state: null,
+    author: null,
+    labels: [],
+    url: null,
+    updated_at: null,
+    blocks,
+  };
+}
+
+/** Cuts before each heading that stands outside a code fence. */
+function sectionsOf(page: string): string[] {
+  const sections: string[][] = [[]];
+  let fence: string | undefined;
+  for (const line of page.split(/\r?\n/)) {
+    const mark = /^ {0,3}(`{3,}|~{3,})/.exec(line)?.[1];
+    if (!fence && /^#{1,6}\s/.test(line)) sections.push([]);
+    if (mark && !fence) fence = mark;
+    else if (fence && mark?.startsWith(fence)) fence = undefined;
+    sections.at(-1)?.push(line);
+  }
+  return sections.map((lines) => lines.join("\n").trim()).filter(Boolean);
+}
