@@ -2,7 +2,8 @@
 export const CHUNK = /[\w\u00aa-\u1fff\u2070-\uffff]+/g;
 
 const ASCII = /^\w+$/;
-const ASCII_SEAM = /_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+/** Where an identifier comes apart: `foo_bar`, `fooBar`, `HTTPClient` and `utf8`, but not `gRPC` or `URLs`. */
+const ASCII_SEAM = /_+|(?<=[a-z\d]{2})(?=[A-Z])|(?<=[A-Za-z\d])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d+$)/;
 const SEAM = /_+|(?<=[\p{Ll}\d])(?=\p{Lu})/u;
 /** Scripts that are written without spaces between words, or with endings attached: CJK, Thai and its neighbours. */
 const UNSPACED =
