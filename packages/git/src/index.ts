@@ -9,7 +9,9 @@ export {
 export { type ChangedPath, changedPaths, diffBetween } from "./diff.js";
 export { type Commit, commitsBetween, isAncestor, mergeBase } from "./history.js";
 export { currentBranch, type DefaultBranch, defaultBranch, findCommit, remoteUrl, resolveCommit } from "./refs.js";
+export { listRemote, type RemoteRefs } from "./remote-refs.js";
 export { findRepository, openRepository, type Repository, withOptions } from "./repository.js";
 export type { GitAuth, GitOptions, GitResult, RunOptions } from "./run.js";
+export { inScratch, type Scratch } from "./scratch.js";
 export { emptyTree, type Snapshot, snapshot } from "./snapshot.js";
 export { type TreeEntry, type TreeReader, treeAt } from "./tree.js";

@@ -6,6 +6,8 @@ import { execa } from "execa";
 export interface GitAuth {
   url: string;
   token: string;
+  /** For servers that tie a token to a user name. GitHub does not. */
+  user?: string;
 }
 
 export interface GitOptions {
@@ -106,9 +108,9 @@ function environmentFor({ env = process.env, auth }: GitOptions): Environment {
 }
 
 /** Config through the environment keeps the token out of URLs, arguments and files. */
-function authVariables({ url, token }: GitAuth, count: number): Environment {
+function authVariables({ url, token, user = "x-access-token" }: GitAuth, count: number): Environment {
   const key = `http.${url}.extraHeader`;
-  const credential = Buffer.from(`x-access-token:${token}`).toString("base64");
+  const credential = Buffer.from(`${user}:${token}`).toString("base64");
   return {
     GIT_CONFIG_COUNT: String(count + 2),
     // An empty value drops a header that the checkout already has. GitHub rejects a request with two.

@@ -1,0 +1,57 @@
+import { posix } from "node:path";
+import { byPath, type FileEntry, type FileReader, readTextFiles, type TextFile, type Warn } from "./reader.js";
+
+export interface Instructions extends TextFile {
+  /** The folder that it governs, with those below it. Empty for the whole repository. */
+  folder: string;
+}
+
+const INSTRUCTIONS = /(?:^|\/)(?:AGENTS|CLAUDE|REVIEW)\.md$/;
+/** Below the root only the capitals count: `docs/review.md` is an ordinary page. */
+const ROOT_INSTRUCTIONS = /^(?:agents|claude|review)\.md$/i;
+const FOREIGN = /(?:^|\/)(?:vendor|node_modules)\//;
+const MAX_TOTAL_BYTES = 128 * 1024;
+
+/** The instruction files that govern `paths`, or all of them. Outer folders come first and are the last to be cut. */
+export async function loadInstructions(
+  reader: FileReader,
+  tree: readonly FileEntry[],
+  paths: readonly string[] | undefined,
+  warn: Warn,
+): Promise<Instructions[]> {
+  const touched = paths && new Set(["", ...paths.flatMap(foldersAbove)]);
+  const governing = tree
+    .filter(({ path }) => (INSTRUCTIONS.test(path) || ROOT_INSTRUCTIONS.test(path)) && !FOREIGN.test(path))
+    .filter(({ path }) => touched?.has(governedBy(path)) ?? true)
+    .sort((a, b) => governedBy(a.path).length - governedBy(b.path).length || byPath(a, b));
+  // A link beside a real file is the usual way to give one text two names, and deserves no warning.
+  const covered = new Set(governing.filter(({ kind }) => kind !== "symlink").map(({ path }) => governedBy(path)));
+  const wanted = governing.filter(({ path, kind }) => kind !== "symlink" || !covered.has(governedBy(path)));
+
+  const found: Instructions[] = [];
+  const seen = new Set<string>();
+  let room = MAX_TOTAL_BYTES;
+  for await (const file of readTextFiles(reader, wanted, warn)) {
+    const folder = governedBy(file.path);
+    const text = file.text.trim();
+    // CLAUDE.md is often a copy of the AGENTS.md beside it, or only imports it.
+    if (!text || text === "@AGENTS.md" || seen.has(`${folder}\0${text}`)) continue;
+    if (Buffer.byteLength(text) > room) {
+      warn(`${file.path} was skipped: the instruction files together may hold 128 KB.`);
+      continue;
+    }
+    room -= Buffer.byteLength(text);
+    seen.add(`${folder}\0${text}`);
+    found.push({ path: file.path, folder, text });
+  }
+  return found;
+}
+
+function governedBy(path: string): string {
+  const folder = posix.dirname(path.replace(/(^|\/)\.claude\/([^/]+)$/, "$1$2"));
+  return folder === "." ? "" : folder;
+}
+
+function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

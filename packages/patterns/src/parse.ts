@@ -1,0 +1,96 @@
+import { type Citation, PATTERN_SEVERITIES, type PatternContent } from "./pattern.js";
+import { canonicalTag, TAGS } from "./tags.js";
+import { fieldOf, oneLine, plainLines, withoutCode } from "./text.js";
+
+export interface ParsedPattern {
+  pattern: PatternContent;
+  /** What was read differently from how its author probably meant it. */
+  faults: string[];
+  /** The headers that a good pattern has and this one lacks. */
+  missing: string[];
+}
+
+const HEADERS = ["review-area", "detection-hint", "severity", "category", "applies-when", "sources", "occurrences"];
+const TITLE = /^# ?review[ _-]pattern ?: ?(\S.*)$/i;
+
+/** Reads a pattern file. Text without a `# Review Pattern: NAME` line is no pattern. */
+export function parsePattern(text: string): ParsedPattern | undefined {
+  const lines = plainLines(text).split("\n");
+  const prose = withoutCode(lines.join("\n")).split("\n");
+  const titleAt = prose.findIndex((line) => line.includes("#") && TITLE.test(oneLine(line)));
+  const name = TITLE.exec(oneLine(prose[titleAt] ?? ""))?.[1];
+  if (name === undefined) return undefined;
+
+  const { headers, body } = splitHeaders(lines.slice(titleAt + 1), prose.slice(titleAt + 1));
+  const header = (key: string): string => headers.get(key) ?? "";
+  const faults: string[] = [];
+
+  const typedSeverity = bare(header("severity")).toUpperCase();
+  const severity = PATTERN_SEVERITIES.find((known) => known === typedSeverity);
+  if (typedSeverity && !severity) {
+    faults.push(`the severity "${header("severity")}" is none of ${PATTERN_SEVERITIES.join(", ")}; WARNING is used`);
+  }
+  const tags = readTags(header("applies-when"));
+  for (const tag of tags.filter((tag) => !TAGS.has(tag))) {
+    faults.push(`no file is recognised as "${tag}"; use a known tag, or drop Applies-When to apply it always`);
+  }
+  if (text.includes("\uFFFD")) faults.push("some characters could not be read; save it as UTF-8");
+
+  return {
+    pattern: {
+      name,
+      review_area: bare(header("review-area")).toLowerCase(),
+      detection_hint: header("detection-hint"),
+      severity: severity ?? "WARNING",
+      category: bare(header("category")).toLowerCase(),
+      applies_when: tags,
+      sources: readCitations(header("sources")),
+      body,
+    },
+    faults,
+    missing: ["Review-Area", "Detection-Hint", "Severity"].filter((key) => !header(key.toLowerCase())),
+  };
+}
+
+/** Headers stand before the first section. Other text there is kept, so a pattern needs no section at all. */
+function splitHeaders(lines: string[], prose: string[]): { headers: Map<string, string>; body: string } {
+  const sectionAt = prose.findIndex((line) => /^ {0,3}#{2,6}\s/.test(line));
+  const fields = (sectionAt < 0 ? prose : prose.slice(0, sectionAt)).map(fieldOf);
+  // Without a section, a bold label after the last header opens the body, as in `**Why**: …`.
+  const headEnd = sectionAt < 0 ? fields.findLastIndex((field) => field && HEADERS.includes(field.key)) : sectionAt;
+
+  const headers = new Map<string, string>();
+  const body = lines.filter((_, index) => {
+    const field = fields[index];
+    if (!field || headers.has(field.key)) return true;
+    if (!HEADERS.includes(field.key)) return !(field.bold && index < headEnd);
+    headers.set(field.key, field.value);
+    return false;
+  });
+  const trimmed = body.map((line) => line.trimEnd()).join("\n");
+  return { headers, body: trimmed.replace(/\n{3,}/g, "\n\n").trim() };
+}
+
+function bare(value: string): string {
+  return value.replace(/[`*"'[\]]/g, "").trim();
+}
+
+function readTags(value: string): string[] {
+  const tags = bare(value)
+    .split(/[,;]/)
+    .map((tag) => canonicalTag(tag.trim()))
+    .filter(Boolean);
+  return tags.some((tag) => ["always", "all", "any"].includes(tag)) ? [] : [...new Set(tags)];
+}
+
+/** An address ends its entry, so a title before one may hold commas. */
+function readCitations(value: string): Citation[] {
+  const parts = value.split(/\((https?:\/\/\S{1,2000}?)\) ?(?:[,;]|\.?$)/);
+  const citations: Citation[] = [];
+  for (let index = 0; index + 1 < parts.length; index += 2) {
+    const title = (parts[index] ?? "").trim().replace(/^\[(.*)\]$/, "$1");
+    citations.push({ title, url: parts[index + 1] });
+  }
+  const unlinked = (parts.at(-1) ?? "").split(",").map((title) => ({ title: title.trim() }));
+  return [...citations, ...unlinked.filter(({ title }) => title)];
+}

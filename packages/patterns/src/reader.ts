@@ -1,0 +1,86 @@
+import { messageOf, PlanwerkError } from "@planwerk/core";
+import { oneLine, plainLines } from "./text.js";
+
+/** Files of a repository at one state, or of any other folder. `treeAt` of `@planwerk/git` returns one. */
+export interface FileReader {
+  list(): Promise<readonly FileEntry[]>;
+  /** Resolves to `undefined` for a path that is missing or no regular file. It must not follow a symlink. */
+  read(path: string): Promise<string | undefined>;
+}
+
+export interface FileEntry {
+  /** Relative, with `/`. */
+  path: string;
+  /** Defaults to `file`. Nothing else is read. */
+  kind?: "file" | "symlink" | "submodule";
+  /** In bytes. Where it is known, an oversized file is never opened. */
+  size?: number;
+}
+
+export interface TextFile {
+  path: string;
+  text: string;
+}
+
+export type Warn = (message: string) => void;
+
+/** The most that one pattern, rule file or wiki page may hold. */
+export const MAX_FILE_BYTES: number = 64 * 1024;
+
+const READS_AT_ONCE = 256;
+
+/** A reader over contents that you already hold. */
+export function readerOf(files: Readonly<Record<string, string>>): FileReader {
+  const contents = new Map(Object.entries(files));
+  return { list: async () => [...contents.keys()].map((path) => ({ path })), read: async (path) => contents.get(path) };
+}
+
+/** Reads files that people wrote, in order, with `\n` line ends. Each one that cannot be used is named to `warn`. */
+export async function* readTextFiles(
+  reader: FileReader,
+  entries: readonly FileEntry[],
+  warn: Warn,
+): AsyncGenerator<TextFile> {
+  for (let start = 0; start < entries.length; start += READS_AT_ONCE) {
+    const batch = entries.slice(start, start + READS_AT_ONCE);
+    for (const { path, text, fault } of await Promise.all(batch.map((entry) => readOne(reader, entry)))) {
+      if (text === undefined) warn(`${oneLine(path)} was skipped: ${fault}.`);
+      else yield { path, text };
+    }
+  }
+}
+
+async function readOne(
+  reader: FileReader,
+  { path, kind = "file", size = 0 }: FileEntry,
+): Promise<{ path: string; text?: string; fault?: string }> {
+  const oversized = { path, fault: "it is larger than 64 KB" };
+  if (kind !== "file") return { path, fault: `it is a ${kind}, and those are not followed` };
+  if (size > MAX_FILE_BYTES) return oversized;
+  try {
+    const text = await reader.read(path);
+    if (text === undefined) return { path, fault: "it could not be read" };
+    if (text.includes("\0")) return { path, fault: "it is not UTF-8 text; save it as UTF-8" };
+    return Buffer.byteLength(text) > MAX_FILE_BYTES ? oversized : { path, text: plainLines(text) };
+  } catch (error) {
+    if (error instanceof PlanwerkError && error.kind === "cancelled") throw error;
+    return { path, fault: messageOf(error).replace(/\.$/, "") };
+  }
+}
+
+/**
+ * The Markdown files below a folder (`""` for all), in path order, whatever the letter case. A link that stands in
+ * for the folder is among them, so that reading names it in a warning.
+ */
+export function markdownIn(entries: readonly FileEntry[], folder: string): FileEntry[] {
+  const prefix = folder && `${folder.toLowerCase()}/`;
+  const found = entries.filter(({ path, kind = "file" }) => {
+    const lower = path.toLowerCase();
+    return (lower.endsWith(".md") && lower.startsWith(prefix)) || (kind !== "file" && prefix.startsWith(`${lower}/`));
+  });
+  return found.sort(byPath);
+}
+
+export function byPath(a: FileEntry, b: FileEntry): number {
+  return a.path < b.path ? -1 : 1;
+}

@@ -1,0 +1,26 @@
+import { writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { digest } from "@planwerk/core/fs";
+import { type GitOptions, inScratch } from "@planwerk/git";
+
+export interface SessionDirectory {
+  path: string;
+  /** Of the names and contents, for a cache key: the path differs in every run. */
+  digest: string;
+  dispose(): Promise<void>;
+}
+
+/**
+ * Writes files, by name, to a private temporary directory for sessions to read. They get copies because the originals
+ * lie in a checkout that a change can rewrite, or in a wiki that can hold symlinks.
+ */
+export function writeSessionDirectory(
+  files: Readonly<Record<string, string>>,
+  options: Pick<GitOptions, "env"> = {},
+): Promise<SessionDirectory> {
+  return inScratch(options, async ({ path, dispose }) => {
+    const entries = Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1));
+    for (const [name, text] of entries) await writeFile(join(path, basename(name)), text, { mode: 0o600, flag: "wx" });
+    return { path, digest: digest(JSON.stringify(entries)), dispose };
+  });
+}

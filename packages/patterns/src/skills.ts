@@ -1,0 +1,38 @@
+import { posix } from "node:path";
+import { parseDocument } from "yaml";
+import { byPath, type FileEntry, type FileReader, readTextFiles, type Warn } from "./reader.js";
+import { cut, oneLine } from "./text.js";
+
+export interface Skill {
+  name: string;
+  description: string;
+  path: string;
+}
+
+const MAX_SKILLS = 40;
+const MAX_FIELD_BYTES = 1536;
+
+/** The Claude Code skills that a repository ships, in path order. */
+export async function loadSkills(reader: FileReader, tree: readonly FileEntry[], warn: Warn): Promise<Skill[]> {
+  const files = tree.filter(({ path }) => /^\.claude\/skills\/[^/]+\/SKILL\.md$/i.test(path)).sort(byPath);
+  if (files.length > MAX_SKILLS) {
+    warn(`${files[MAX_SKILLS]?.path} and later files were skipped: ${MAX_SKILLS} skills are the limit.`);
+  }
+  const skills: Skill[] = [];
+  for await (const { path, text } of readTextFiles(reader, files.slice(0, MAX_SKILLS), warn)) {
+    const frontMatter = /^---[ \t]*\n(.*?)\n---/s.exec(text.trimStart())?.[1] ?? "";
+    const description = field(frontMatter, "description");
+    const name = field(frontMatter, "name") || posix.basename(posix.dirname(path));
+    if (description) skills.push({ name, description, path });
+    else warn(`${path} was skipped: its front matter has no description.`);
+  }
+  return skills;
+}
+
+function field(frontMatter: string, key: string): string {
+  const document = parseDocument(frontMatter, { schema: "failsafe" });
+  // `description: Use when: …` is common and no valid YAML. Its line says plainly enough what is meant.
+  const value =
+    document.errors.length === 0 ? document.get(key) : new RegExp(`^${key}:(.*)$`, "m").exec(frontMatter)?.[1];
+  return typeof value === "string" ? cut(oneLine(value), MAX_FIELD_BYTES) : "";
+}

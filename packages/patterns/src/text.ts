@@ -1,0 +1,53 @@
+import { posix } from "node:path";
+
+/** The text of the first heading of at most this depth, else the file's name without `.md`. */
+export function titleOf(path: string, text: string, depth = 1): string {
+  const heading = new RegExp(`^ {0,3}#{1,${depth}}[ \\t]+(\\S.*)$`, "m").exec(withoutCode(text));
+  return heading?.[1]?.trim() ?? posix.basename(path).replace(/\.md$/i, "");
+}
+
+/** Markdown with its fenced code blanked, line for line: a `# comment` in a sample is no heading. */
+export function withoutCode(text: string): string {
+  let open: string | undefined;
+  const lines = text.split("\n").map((line) => {
+    const fence = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
+    if (open === undefined && fence === undefined) return line;
+    if (open === undefined) open = fence;
+    else if (fence?.startsWith(open)) open = undefined;
+    return "";
+  });
+  return lines.join("\n");
+}
+
+export interface Field {
+  /** In lower case, with `-` between its words. */
+  key: string;
+  value: string;
+  bold: boolean;
+}
+
+/** Reads `**Key**: value`, however the stars, the colon and a list marker are placed. */
+export function fieldOf(line: string): Field | undefined {
+  const match = /^(?:[-*+] )?(\*\*|__)?([a-z][a-z _-]{0,30}?) ?(?:\1 ?:|: ?\1|:)(.*)$/is.exec(oneLine(line));
+  if (!match) return undefined;
+  const [, stars, key = "", value = ""] = match;
+  return { key: key.toLowerCase().replace(/[ _]/g, "-"), value: value.trim(), bold: stars !== undefined };
+}
+
+/** Text that cannot start a second line of an index or steer a terminal. */
+export function oneLine(text: string): string {
+  return text
+    .replace(/[\u200B\uFEFF]/g, "")
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
+}
+
+/** Cuts text to a number of UTF-8 bytes, between characters. */
+export function cut(text: string, bytes: number): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+}
+
+/** Text without a byte order mark, and with `\n` line ends. */
+export function plainLines(text: string): string {
+  return text.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
+}
