@@ -1,4 +1,5 @@
 import { defineConfig } from "tsup";
+import { catalogFiles } from "../patterns/src/catalog-files.js";
 
 export default defineConfig({
   entry: ["src/bin.ts"],
@@ -12,6 +13,16 @@ export default defineConfig({
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
+  esbuildPlugins: [
+    {
+      name: "embed-the-pattern-catalog",
+      setup(build) {
+        build.onLoad({ filter: /patterns[\\/]src[\\/]catalog-files\.ts$/ }, () => ({
+          contents: `export const catalogFiles = () => (${JSON.stringify(catalogFiles())});`,
+        }));
+      },
+    },
+  ],
   esbuildOptions(options) {
     options.conditions = ["planwerk-source"];
   },

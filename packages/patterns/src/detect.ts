@@ -26,7 +26,12 @@ export async function detectTags(reader: FileReader, paths?: readonly string[]):
   const opened = new Map<string, Promise<string>>();
   const open = (path: string): Promise<string> => {
     // A file that is deleted or unreadable still counted by its name.
-    const text = opened.get(path) ?? reader.read(path).then((text = "") => text.slice(0, SNIFFED_CHARACTERS), () => "");
+    const text =
+      opened.get(path) ??
+      reader.read(path).then(
+        (text = "") => text.slice(0, SNIFFED_CHARACTERS),
+        () => "",
+      );
     opened.set(path, text);
     return text;
   };

@@ -1,5 +1,13 @@
 import { type Instructions, loadInstructions } from "./instructions.js";
-import { byPath, type FileEntry, type FileReader, markdownIn, readTextFiles, type TextFile, type Warn } from "./reader.js";
+import {
+  byPath,
+  type FileEntry,
+  type FileReader,
+  markdownIn,
+  readTextFiles,
+  type TextFile,
+  type Warn,
+} from "./reader.js";
 import { loadSkills, type Skill } from "./skills.js";
 import { oneLine, titleOf } from "./text.js";
 

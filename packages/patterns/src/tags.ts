@@ -72,7 +72,9 @@ const PLATFORMS: readonly Technology[] = [
     content: [
       {
         of: PROGRAM,
-        holds: [/\b(?:SELECT\s[^;]{1,300}?\sFROM|INSERT INTO|UPDATE \S{1,80} SET|DELETE FROM|(?:ALTER|CREATE) TABLE)\s/],
+        holds: [
+          /\b(?:SELECT\s[^;]{1,300}?\sFROM|INSERT INTO|UPDATE \S{1,80} SET|DELETE FROM|(?:ALTER|CREATE) TABLE)\s/,
+        ],
       },
     ],
   },
