@@ -1,1 +1,13 @@
-export {};
+export type { TokenSeed } from "./caller.js";
+export type { Hook } from "./dispatch.js";
+export type { Request } from "./exchange.js";
+export type { Fault, FaultKind, FaultOptions } from "./faults.js";
+export { type GitHubEnvironment, type GitHubOptions, type LoopbackGitHub, startGitHub } from "./server.js";
+export type { Build, CheckSeed, Ci, ResultSeed, StatusSeed } from "./state/checks.js";
+export type { IssueComment } from "./state/comment.js";
+export type { Issue, IssueSeed } from "./state/issue.js";
+export type { Protection } from "./state/protection.js";
+export type { Pull, PullSeed } from "./state/pull.js";
+export type { Repository } from "./state/repository.js";
+export type { Review } from "./state/review.js";
+export type { Thread } from "./state/thread.js";

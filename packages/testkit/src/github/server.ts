@@ -1,0 +1,127 @@
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { type Environment, temporaryDirectory } from "../environment.js";
+import type { TestRepository } from "../repository.js";
+import { Caller, type TokenSeed } from "./caller.js";
+import { Dispatcher, type Hook } from "./dispatch.js";
+import type { Request } from "./exchange.js";
+import { Fault, type FaultKind, type FaultOptions } from "./faults.js";
+import type { Feature } from "./graphql/schema.js";
+import { Repository } from "./state/repository.js";
+import { type Account, type Permission, World } from "./state/world.js";
+
+export interface GitHubOptions {
+  /** An Enterprise Server: APIs under `/api/v3` and `/api/graphql`, no rate limits, no sub-issues or dependencies. */
+  enterprise?: boolean;
+  /** What the server lacks, in place of that default. */
+  without?: Feature[];
+  /** Default: on, except for an Enterprise Server. */
+  rateLimits?: boolean;
+  /** The clock, in milliseconds. */
+  now?: () => number;
+}
+
+export type GitHubEnvironment = Environment &
+  Record<"GH_TOKEN" | "GITHUB_API_URL" | "GITHUB_GRAPHQL_URL" | "GITHUB_SERVER_URL", string>;
+
+export interface LoopbackGitHub {
+  url: string;
+  /** With the port. */
+  host: string;
+  /** The addresses, and the token of `tester`, who has write access. */
+  env: GitHubEnvironment;
+  /** Every request so far. A test may empty it. */
+  requests: Request[];
+  /** What was asked for and is not implemented. `close` throws while it holds any. */
+  problems: string[];
+  /** Adds `owner/name`, with all branches of `local`, whose `origin` then points here. Its present branch is the default, unless it has `main`. */
+  addRepository(name: string, local?: TestRepository): Repository;
+  /** The permission holds in every repository that is not a fork. A login that ends in `[bot]` is a bot. */
+  addUser(login: string, permission: Permission): Account;
+  /** `env` with another token. */
+  envFor(token: TokenSeed): GitHubEnvironment;
+  fail(kind: FaultKind, options?: FaultOptions): Fault;
+  /** Returns a function that takes the hook off again. */
+  around(hook: Hook): () => void;
+  /** Takes off every fault and hook. */
+  heal(): void;
+  now(): number;
+  /** Moves the clock on, and does what has come due. */
+  advance(milliseconds: number): void;
+  close(): Promise<void>;
+}
+
+/** Starts a GitHub on 127.0.0.1. It runs in this process, so a synchronous git call to its URL would never return. */
+export async function startGitHub(options: GitHubOptions = {}): Promise<LoopbackGitHub> {
+  const { enterprise = false, rateLimits = !enterprise, now = Date.now } = options;
+  const missing = options.without ?? (enterprise ? ["sub-issues" as const, "dependencies" as const] : []);
+  const servers = [createServer({ keepAliveTimeout: 0 }), createServer({ keepAliveTimeout: 0 })];
+  const [url = "", downloadUrl = ""] = await Promise.all(servers.map(listen));
+  const world = new World(url, temporaryDirectory(), now);
+  const paths = enterprise ? { rest: "/api/v3", graphql: "/api/graphql" } : { rest: "", graphql: "/graphql" };
+  const downloads = { url: downloadUrl, world, files: new Map() };
+  const dispatcher = new Dispatcher({ world, downloads, paths, missing, rateLimits });
+  for (const server of servers) server.on("request", (request, response) => dispatcher.handle(request, response));
+
+  function envFor(seed: TokenSeed): GitHubEnvironment {
+    const caller = new Caller(world, seed);
+    const token = `${caller.isInstallation ? "ghs" : "ghp"}_${`loopback${dispatcher.callers.size}x`.padEnd(36, "0")}`;
+    dispatcher.callers.set(token, caller);
+    return {
+      GH_TOKEN: token,
+      GITHUB_API_URL: url + paths.rest,
+      GITHUB_GRAPHQL_URL: url + paths.graphql,
+      GITHUB_SERVER_URL: url,
+    };
+  }
+
+  return {
+    url,
+    host: new URL(url).host,
+    env: envFor({}),
+    envFor,
+    requests: dispatcher.requests,
+    problems: dispatcher.problems,
+    addRepository: (name, local) => addRepository(world, name, local),
+    addUser: (login, permission) => world.addAccount(login, permission),
+    now: () => world.now(),
+    advance: (milliseconds) => world.advance(milliseconds),
+    fail(kind, faultOptions = {}) {
+      const fault = new Fault(kind, faultOptions);
+      dispatcher.faults.add(fault);
+      return fault;
+    },
+    around(hook) {
+      dispatcher.hooks.add(hook);
+      return () => void dispatcher.hooks.delete(hook);
+    },
+    heal() {
+      dispatcher.faults.clear();
+      dispatcher.hooks.clear();
+    },
+    async close() {
+      for (const server of servers) server.close().closeAllConnections();
+      rmSync(world.directory, { recursive: true, force: true, maxRetries: 3 });
+      if (dispatcher.problems.length > 0) throw new Error([...new Set(dispatcher.problems)].join("\n"));
+    },
+  };
+}
+
+async function listen(server: Server): Promise<string> {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+function addRepository(world: World, name: string, local: TestRepository | undefined): Repository {
+  const isOtherwise = local && !local.git("branch", "--list", "main");
+  const repository = new Repository(world, name, isOtherwise ? local.git("branch", "--show-current") : "main");
+  if (!local) return repository;
+  repository.push(local, "refs/heads/*:*");
+  local.git("config", "remote.origin.url", repository.cloneUrl);
+  local.git("config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*");
+  local.git("fetch", "--quiet", repository.bare.dir, "+refs/heads/*:refs/remotes/origin/*");
+  local.git("symbolic-ref", "refs/remotes/origin/HEAD", `refs/remotes/origin/${repository.defaultBranch}`);
+  return repository;
+}
