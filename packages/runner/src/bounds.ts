@@ -1,13 +1,13 @@
 /** The limits that every session obeys. */
 export const BOUNDS = {
-  /** Times an editing session that stopped without its reply is told to go on. */
+  /** Times a session that stopped without its reply is told to go on. */
   nudges: 2,
   /** Times a reply that does not fit its schema is sent back. */
   replyRepairs: 3,
-  /** Times a session starts afresh when it left nothing to repair. */
-  restarts: 1,
+  /** Times a session goes on after Claude Code gave up on an API request. */
+  apiRecoveries: 1,
   /** Times Claude Code retries a failed API request. */
-  apiRetries: 4,
+  apiRetries: 5,
   sessionTimeoutMs: 60 * 60_000,
   /** Sessions at once. */
   concurrency: 8,

@@ -6,9 +6,11 @@ const FAILURES = {
   "runner.not-installed": ["usage", "Install it with `npm install -g @anthropic-ai/claude-code`."],
   "runner.too-old": ["usage", `Run \`claude update\` to get ${MINIMUM_CLAUDE_VERSION} or later.`],
   "runner.not-logged-in": ["usage", "Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key."],
+  "runner.bad-settings": ["usage", "Make it a readable file that holds one JSON object."],
   "runner.unknown-model": ["usage", "Choose a model that your account can use, such as opus or sonnet."],
   "runner.auto-mode-unavailable": ["usage", "Choose a model and an account that support Claude Code's auto mode."],
   "runner.bad-request": ["usage", "Correct the session request."],
+  "runner.session-not-found": ["failed", "Start a new session: only the machine that ran one can resume it."],
   "runner.rate-limit": ["failed", "Wait until the limit resets, then run the command again."],
   "runner.no-credit": ["failed", "Add credit to the account, then run the command again."],
   "runner.prompt-too-long": ["failed", "Narrow the input, or choose a model with a larger context window."],
@@ -49,4 +51,8 @@ export class RunnerError extends PlanwerkError<RunnerErrorCode> {
     this.rawOutputPath = details.rawOutputPath;
     this.sessionId = details.sessionId;
   }
+}
+
+export function cancelled(): RunnerError {
+  return new RunnerError("runner.cancelled", "The session was cancelled.");
 }

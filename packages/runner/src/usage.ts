@@ -1,7 +1,7 @@
 import * as z from "zod";
 
 const Spend = z.object({
-  /** Claude Code processes started: one per session, and one more per nudge or repair. */
+  /** Prompts sent: one per session, and one more per nudge, retry or repair. */
   calls: z.int().nonnegative(),
   input_tokens: z.int().nonnegative(),
   output_tokens: z.int().nonnegative(),

@@ -7,6 +7,8 @@ export {
   commit,
   costing,
   delayed,
+  delegate,
+  handBack,
   hang,
   httpError,
   refuse,

@@ -7,7 +7,7 @@ import type { Answer, Failure, TokenUsage } from "./steps.js";
 const BYTES_PER_TOKEN = 4;
 
 /** US dollars per million output tokens, as the pinned Claude Code prices each family. */
-const OUTPUT_PRICES: Record<string, number> = { opus: 20, sonnet: 10, haiku: 5, fable: 50 };
+const OUTPUT_PRICES: Record<string, number> = { opus: 20, sonnet: 10, haiku: 0.5, fable: 40 };
 
 const ERROR_TYPES: Record<number, string> = {
   400: "invalid_request_error",
@@ -27,8 +27,12 @@ export function sendFailure(response: ServerResponse, { status, message, headers
 export function sendAnswer(response: ServerResponse, answer: Answer, request: ApiRequest, input: InputBytes): void {
   const content = answer.content.map((block) => (block.type === "tool_use" ? { ...block, id: newId("toolu") } : block));
   const usage = usageOf(answer, request.model, input);
-  const callsTools = content.some((block) => block.type === "tool_use");
-  const stop = { stop_reason: answer.refusal ? "refusal" : callsTools ? "tool_use" : "end_turn", stop_sequence: null };
+  const callIds = content.flatMap((block) => ("id" in block ? block.id : []));
+  const stop = {
+    stop_reason: answer.refusal ? "refusal" : callIds.length > 0 ? "tool_use" : "end_turn",
+    stop_sequence: null,
+    ...(request.body.safeguards && answer.verdict !== "none" ? autoModeVerdicts(callIds, answer) : {}),
+  };
   const message = { id: newId("msg"), type: "message", role: "assistant", model: request.model, usage };
 
   if (!request.body.stream) {
@@ -52,6 +56,12 @@ export function sendAnswer(response: ServerResponse, answer: Answer, request: Ap
   send("message_delta", { delta: stop, usage });
   send("message_stop", {});
   response.end();
+}
+
+/** In auto mode the API judges each tool call, and Claude Code denies a command that comes without a verdict. */
+function autoModeVerdicts(callIds: string[], { verdict = "not_flagged" }: Answer): object {
+  const tool_uses = Object.fromEntries(callIds.map((id) => [id, { type: "evaluated", outcome: verdict }]));
+  return { safeguard_results: [{ type: "dangerous_tool_use", status: { type: "available", tool_uses } }] };
 }
 
 function usageOf(answer: Answer, model: string, input: InputBytes): TokenUsage {

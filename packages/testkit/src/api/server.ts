@@ -7,7 +7,7 @@ import type { Environment } from "../environment.js";
 import { createMeter, type InputBytes, pricedKb } from "./meter.js";
 import { type ApiRequest, type RequestBody, viewRequest } from "./request.js";
 import { sendAnswer, sendFailure } from "./respond.js";
-import { httpError, type Script } from "./steps.js";
+import { httpError, type Script, say } from "./steps.js";
 
 export interface ScriptedApiOptions {
   /** How long every response takes to begin. Priced input is defined with 2,000. */
@@ -17,7 +17,7 @@ export interface ScriptedApiOptions {
 }
 
 export interface ScriptedApi {
-  /** Points `claude` here with a dummy key: `cleanEnvironment(api.env)`. */
+  /** Points `claude` here with a dummy key and no retries: `cleanEnvironment(api.env)`. */
   env: Environment;
   url: string;
   /** Every request so far, in order of arrival. */
@@ -44,6 +44,10 @@ export async function startScriptedApi(script: Script, options: ScriptedApiOptio
     const body = isMessages && ((await json(incoming).catch(() => undefined)) as RequestBody | undefined);
     if (!body) return sendFailure(response, httpError(404, "Not a Messages request."));
     const request = viewRequest(body, incoming.headers);
+    // Sessions always offer a tool. This is Claude Code's own auto-mode check of what a subagent did.
+    if (request.tools.length === 0 && request.system.includes("<block>")) {
+      return sendAnswer(response, say("<block>no</block>"), request, { read: 0, written: 0, plain: 0 });
+    }
     requests.push(request);
     if (request.breakpoints > maxBreakpoints) {
       const complaint = `A maximum of ${maxBreakpoints} blocks with cache_control may be provided.`;
@@ -70,7 +74,7 @@ export async function startScriptedApi(script: Script, options: ScriptedApiOptio
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   return {
-    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "scripted-key" },
+    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "scripted-key", CLAUDE_CODE_MAX_RETRIES: "0" },
     url,
     requests,
     sessions() {

@@ -12,6 +12,8 @@ export interface Answer {
   /** Replaces the token counts that the meter would report. */
   usage?: Partial<TokenUsage>;
   costUsd?: number;
+  /** What auto mode's check says of the tool calls. By default it lets them run; `none` is an API without the check. */
+  verdict?: "not_flagged" | "flagged" | "none";
 }
 
 export interface Failure {
@@ -70,11 +72,21 @@ export function commit(message: string, files: Record<string, string> = {}): Ans
   return together(write(files), bash("git add -A"), bash(`git commit -m ${quoted}`));
 }
 
+/** Hands a task to a subagent, whose requests have `subagent` set. */
+export function delegate(agent: string, prompt: string): Answer {
+  return call("Agent", { subagent_type: agent, description: "Delegated work", prompt });
+}
+
+/** A subagent's last step. In auto mode its report has to go through a tool. */
+export function handBack(report: string): Script {
+  return ({ tools }) =>
+    tools.includes("SubagentHandback") ? call("SubagentHandback", { message: report }) : say(report);
+}
+
 export function refuse(): Answer {
   return { type: "answer", content: [], refusal: true };
 }
 
-/** An error response. Claude Code retries 401, 429 and 5xx, so see `usageLimit` for one that fails at once. */
 export function httpError(status: number, message = "Scripted failure", headers: Failure["headers"] = {}): Failure {
   return { type: "failure", status, message, headers };
 }

@@ -1,0 +1,74 @@
+import type { SessionRequest } from "../types.js";
+import { GITHUB_TOKENS } from "./environment.js";
+
+/** What a session may load and do, as Claude Code's flags, settings and variables. */
+export interface Confinement {
+  args: string[];
+  settings: Record<string, unknown>;
+  env: Record<string, string>;
+}
+
+// No git rule is needed to read history, and `Bash(git diff:*)` would allow `git diff --output=FILE`.
+const READING_TOOLS = ["Read", "Grep", "Glob", "Bash"];
+const WEB_TOOLS = ["WebSearch", "WebFetch"];
+const COMMIT_RULES = ["Bash(git add *)", "Bash(git commit *)"];
+const PUBLISH_RULES = ["Bash(git push *)", "Bash(git -C * push *)", "Bash(git -c * push *)", "Bash(gh *)"];
+const REMOTE_PREFIXES = ["https://", "http://", "ssh://", "git://", "git@"];
+
+export function confine(request: SessionRequest, inheritUserConfig: boolean): Confinement {
+  if (request.access === "edit") return editing(request, inheritUserConfig);
+  const tools = request.access === "none" ? ["--tools", ""] : toolFlags(request, READING_TOOLS, []);
+  return {
+    args: [...loadNothing(request), "--permission-mode", "dontAsk", "--no-session-persistence", ...tools],
+    settings: { disableAllHooks: true },
+    // The API refuses a one-hour cache mark of Claude Code's after our five-minute one.
+    env: { FORCE_PROMPT_CACHING_5M: "1" },
+  };
+}
+
+function editing(request: SessionRequest, inheritUserConfig: boolean): Confinement {
+  const sources = [...(inheritUserConfig ? ["user"] : []), ...(request.trustCheckout ? ["project"] : [])];
+  const loadsSettings = sources.length > 0;
+  const tools = [...READING_TOOLS, "Edit", "Write", "NotebookEdit", ...(loadsSettings ? ["Skill"] : [])];
+  return {
+    args: [
+      ...(loadsSettings ? ["--setting-sources", sources.join(",")] : loadNothing(request)),
+      ...["--permission-mode", "auto", "--disallowed-tools", ...PUBLISH_RULES],
+      ...toolFlags(request, tools, COMMIT_RULES),
+    ],
+    // Claude Code applies the `env` of the user's settings by itself, past the allowlist.
+    settings: inheritUserConfig ? { env: Object.fromEntries(GITHUB_TOKENS.map((name) => [name, ""])) } : {},
+    env: {
+      ...withoutPushing(),
+      // Background commands are off, so a long test suite has to fit in the foreground.
+      BASH_MAX_TIMEOUT_MS: String(60 * 60_000),
+    },
+  };
+}
+
+function loadNothing(request: SessionRequest): string[] {
+  // Safe mode would also drop the request's own subagents.
+  return ["--restricted", "--disable-slash-commands", ...(hasAgents(request) ? [] : ["--safe-mode"])];
+}
+
+function toolFlags(request: SessionRequest, tools: string[], rules: string[]): string[] {
+  const web = request.web ? WEB_TOOLS : [];
+  const allowed = [...rules, ...web, ...(request.allowedTools ?? [])];
+  return [
+    ...["--tools", [...tools, ...web, ...(hasAgents(request) ? ["Agent"] : [])].join(",")],
+    ...(allowed.length > 0 ? ["--allowed-tools", ...allowed] : []),
+  ];
+}
+
+function hasAgents({ agents = {} }: SessionRequest): boolean {
+  return Object.keys(agents).length > 0;
+}
+
+/** Permission rules see only the command line. This also stops a script that pushes over the network. */
+function withoutPushing(): Record<string, string> {
+  const entries = REMOTE_PREFIXES.flatMap((prefix, index) => [
+    [`GIT_CONFIG_KEY_${index}`, "url.sessions-may-not-push://.pushInsteadOf"],
+    [`GIT_CONFIG_VALUE_${index}`, prefix],
+  ]);
+  return { GIT_CONFIG_COUNT: String(REMOTE_PREFIXES.length), ...Object.fromEntries(entries) };
+}

@@ -1,0 +1,68 @@
+import { messageOf } from "@planwerk/core";
+import * as z from "zod";
+import { RunnerError } from "./errors.js";
+
+export type Reading<T> =
+  | { status: "valid"; reply: T }
+  /** It has every field but does not fit, so it can be repaired without inventing anything. */
+  | { status: "draft"; draft: string; problem: string }
+  | { status: "missing" };
+
+/** The JSON Schema of what the model writes. Claude Code refuses later drafts, and any keyword that it does not know. */
+export function replySchema(reply: z.ZodType): z.core.JSONSchema.BaseSchema {
+  try {
+    const { $schema, ...schema } = z.toJSONSchema(reply, { target: "draft-7", io: "input" });
+    if (schema.type !== "object") throw new Error("its root is not an object");
+    return schema;
+  } catch (cause) {
+    throw new RunnerError("runner.bad-request", `The reply schema cannot be used: ${messageOf(cause)}.`, { cause });
+  }
+}
+
+/** Finds the reply in what a model wrote. Its last try counts: an earlier one may be a quote, or since withdrawn. */
+export function readReply<T>(outputs: readonly string[], reply: z.ZodType<T>): Reading<T> {
+  const { required = [], properties = {} } = replySchema(reply);
+  const names = (text: string, key: string): boolean => text.includes(`"${key}"`);
+  const isTry = (text: string): boolean =>
+    required.length > 0
+      ? required.every((key) => names(text, key))
+      : text === outputs.at(-1) || Object.keys(properties).some((key) => names(text, key));
+  const draft = outputs.flatMap(objectsIn).findLast(isTry);
+  if (draft === undefined) return { status: "missing" };
+
+  let value: unknown;
+  try {
+    value = JSON.parse(draft);
+  } catch (error) {
+    return { status: "draft", draft, problem: `It is not valid JSON: ${messageOf(error)}` };
+  }
+  const parsed = reply.safeParse(value);
+  if (parsed.success) return { status: "valid", reply: parsed.data };
+  return { status: "draft", draft, problem: z.prettifyError(parsed.error) };
+}
+
+/** The outermost spans of a text that open like a JSON object. One that never closes was cut off, and is left out. */
+function objectsIn(text: string): string[] {
+  const objects: string[] = [];
+  const opening = /\{\s*["}]/g;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    const end = endOfObject(text, match.index);
+    if (end === undefined) break;
+    objects.push(text.slice(match.index, end));
+    opening.lastIndex = end;
+  }
+  return objects;
+}
+
+function endOfObject(text: string, start: number): number | undefined {
+  let depth = 0;
+  let inString = false;
+  for (let index = start; index < text.length; index++) {
+    const character = text[index];
+    if (inString && character === "\\") index++;
+    else if (character === '"') inString = !inString;
+    else if (!inString && character === "{") depth++;
+    else if (!inString && character === "}" && --depth === 0) return index + 1;
+  }
+  return undefined;
+}
