@@ -84,7 +84,7 @@ export class Dispatcher {
     if (!caller) return refused(401, raw.headers.authorization ? "Bad credentials" : "Requires authentication");
     const body = parseJson(raw.body);
     if (!body) return refused(400, "Problems parsing JSON");
-    if (api === "rest") return prepareRest({ caller, downloads, missing, prefix: paths.rest }, { ...raw, body });
+    if (api === "rest") return prepareRest({ caller, downloads, prefix: paths.rest }, { ...raw, body });
     const budget = this.limits.budget(caller, api, world.now());
     return prepareGraphql(schemaWithout(missing), body, { world, caller, budget });
   }

@@ -1,5 +1,6 @@
 import { type GraphQLFieldResolver, type GraphQLResolveInfo, getNamedType, isInputObjectType } from "graphql";
 import { unimplemented } from "../errors.js";
+import { watch } from "../unread.js";
 import { checkTypes } from "./checks.js";
 import { paginate } from "./connection.js";
 import type { Args, Context, Fields } from "./fields.js";
@@ -48,13 +49,4 @@ function isGiven(name: string, value: unknown, { parentType, fieldName }: GraphQ
   const input = parentType.name === "Mutation" ? getNamedType(args[0]?.type) : undefined;
   const declared = isInputObjectType(input) ? input.getFields()[name] : args.find((one) => one.name === name);
   return value != null && value !== declared?.defaultValue;
-}
-
-function watch(args: Args, unread: Set<string>): Args {
-  return new Proxy(args, {
-    get(target, name: string) {
-      unread.delete(name);
-      return target[name];
-    },
-  });
 }
