@@ -13,7 +13,8 @@ export {
   sameItem,
   sameRepository,
 } from "./reference.js";
-export type { Actor } from "./shapes.js";
+export { ACTOR, type Actor, ActorNode } from "./shapes.js";
 export { GitHubError, type GitHubErrorCode, isGitHubError } from "./transport/error.js";
+export { parseAnswer } from "./transport/index.js";
 export type { Clock } from "./transport/limits.js";
 export type { GitHubEvent } from "./transport/sender.js";

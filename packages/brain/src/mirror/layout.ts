@@ -12,13 +12,13 @@ export const HISTORY_FILE = "history.jsonl";
 
 /** Where a repository's mirror is kept, under the user's cache directory. */
 export function mirrorDirectory(
-  { owner, name }: { owner: string; name: string },
+  { owner, repo }: { owner: string; repo: string },
   env: Environment = process.env,
 ): string {
-  if (![owner, name].every((part) => /^(?!\.\.?$)[\w.-]+$/.test(part))) {
+  if (![owner, repo].every((part) => /^(?!\.\.?$)[\w.-]+$/.test(part))) {
     throw usageError("brain.bad-repository", "That is not a repository's name.", "Write it as OWNER/NAME.");
   }
-  return join(cacheDirectory(env), "brain", owner.toLowerCase(), name.toLowerCase());
+  return join(cacheDirectory(env), "brain", owner.toLowerCase(), repo.toLowerCase());
 }
 
 export function itemPath({ kind, number }: ItemKey): string {

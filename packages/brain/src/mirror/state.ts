@@ -33,6 +33,11 @@ export function emptyState(host: string): MirrorState {
   };
 }
 
+/** A host without its port. */
+export function hostName(host: string): string {
+  return host.replace(/:\d+$/, "");
+}
+
 /** A state that cannot be read counts as none, since a sync can make it again. */
 export function readState(mirror: string): MirrorState | undefined {
   const text = readMirrorFile(mirror, STATE_FILE) ?? "";

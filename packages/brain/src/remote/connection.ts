@@ -1,0 +1,44 @@
+import { type GitHubClient, parseAnswer, type RepoRef } from "@planwerk/github";
+import * as z from "zod";
+
+/** A repository on GitHub and the client that reads it. */
+export interface Remote {
+  github: Pick<GitHubClient, "graphql">;
+  repository: RepoRef;
+}
+
+export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
+
+export interface Page<Node> {
+  nodes: Node[];
+  /** The cursor of the next page, if there is one. */
+  next: string | null;
+}
+
+/** GitHub gives `null` for a node, or a whole connection, that the token may not see. */
+export function pageOf<Node extends z.ZodType>(node: Node): z.ZodType<Page<z.output<Node>>> {
+  return z
+    .object({
+      nodes: z.array(node.nullable()),
+      pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+    })
+    .nullable()
+    .transform((page) => ({
+      nodes: page?.nodes.filter((one) => one !== null) ?? [],
+      next: page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null,
+    })) as z.ZodType<Page<z.output<Node>>>;
+}
+
+/** Asks for `fields` of the repository. They may use the variable `$after`, if it is given. */
+export async function queryRepository<Shape extends z.ZodType>(
+  { github, repository: { owner, repo } }: Remote,
+  fields: string,
+  shape: Shape,
+  after?: string | null,
+): Promise<z.output<Shape>> {
+  const document = `query($owner: String!, $repo: String!${after === undefined ? "" : ", $after: String"}) {
+    repository(owner: $owner, name: $repo) { ${fields} }
+  }`;
+  const answer = await github.graphql(document, { owner, repo, after });
+  return parseAnswer(shape, (answer as { repository?: unknown }).repository);
+}

@@ -1,0 +1,115 @@
+import { ACTOR, ActorNode } from "@planwerk/github";
+import * as z from "zod";
+import { PAGE_INFO, pageOf } from "./connection.js";
+
+const SAID = `author ${ACTOR} authorAssociation createdAt url body`;
+const Said = z.object({
+  author: ActorNode,
+  authorAssociation: z.string(),
+  createdAt: z.string(),
+  url: z.string(),
+  body: z.string(),
+});
+export type Said = z.output<typeof Said>;
+
+const REFERENCE = "number repository { nameWithOwner }";
+const Reference = z.object({ number: z.number(), repository: z.object({ nameWithOwner: z.string() }) });
+export type Reference = z.output<typeof Reference>;
+
+/** A list inside an item. Its first page comes with the item, and the rest is asked for on its own. */
+export interface List<Node extends z.ZodType> {
+  field: string;
+  selection: string;
+  node: Node;
+}
+
+function list<Node extends z.ZodType>(field: string, selection: string, node: Node): List<Node> {
+  return { field, selection, node };
+}
+
+function firstPage({ field, selection }: List<z.ZodType>, size: number): string {
+  return `${field}(first: ${size}) { ${PAGE_INFO} nodes { ${selection} } }`;
+}
+
+export const LABELS = list("labels", "name", z.object({ name: z.string() }));
+export const COMMENTS = list("comments", SAID, Said);
+export const REVIEWS = list("reviews", `${SAID} state`, Said.extend({ state: z.string() }));
+export const CLOSES = list("closingIssuesReferences", REFERENCE, Reference);
+export const REPLIES = list(
+  "comments",
+  `${SAID} diffHunk state`,
+  Said.extend({ diffHunk: z.string(), state: z.string() }),
+);
+export const THREADS = list(
+  "reviewThreads",
+  `id path line originalLine isResolved ${firstPage(REPLIES, 20)}`,
+  z.object({
+    id: z.string(),
+    path: z.string(),
+    line: z.number().nullable(),
+    originalLine: z.number().nullable(),
+    isResolved: z.boolean(),
+    comments: pageOf(REPLIES.node),
+  }),
+);
+
+export const COMMIT = "oid message committedDate author { name user { login } }";
+export const CommitNode = z.object({
+  oid: z.string(),
+  message: z.string(),
+  committedDate: z.string(),
+  author: z
+    .object({ name: z.string().nullable(), user: z.object({ login: z.string() }).nullable() })
+    .nullable()
+    .transform((author) => author?.user?.login ?? author?.name ?? "ghost"),
+});
+export const COMMITS = list("commits", `commit { ${COMMIT} }`, z.object({ commit: CommitNode }));
+
+const SHARED = `id number title updatedAt closedAt ${SAID} ${firstPage(LABELS, 30)} ${firstPage(COMMENTS, 50)}`;
+const Shared = Said.extend({
+  id: z.string(),
+  number: z.number(),
+  title: z.string(),
+  updatedAt: z.string(),
+  closedAt: z.string().nullable(),
+  labels: pageOf(LABELS.node),
+  comments: pageOf(COMMENTS.node),
+});
+
+export const ITEM_FRAGMENTS = {
+  issue: `fragment item on Issue {
+    __typename ${SHARED} state stateReason
+    timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
+      nodes { ... on ClosedEvent { closer { ... on Commit { oid } ... on PullRequest { ${REFERENCE} } } } }
+    }
+  }`,
+  pull: `fragment item on PullRequest {
+    __typename ${SHARED} state mergeCommit { oid }
+    ${firstPage(CLOSES, 20)} ${firstPage(COMMITS, 50)} ${firstPage(REVIEWS, 50)} ${firstPage(THREADS, 20)}
+  }`,
+};
+
+const State = z
+  .string()
+  .toLowerCase()
+  .pipe(z.enum(["open", "closed", "merged"]));
+const Closer = Reference.partial().extend({ oid: z.string().optional() });
+
+export const ItemNode = z.discriminatedUnion("__typename", [
+  Shared.extend({
+    __typename: z.literal("Issue"),
+    state: State,
+    stateReason: z.string().nullable(),
+    timelineItems: z.object({ nodes: z.array(z.object({ closer: Closer.nullish() }).nullable()) }),
+  }),
+  Shared.extend({
+    __typename: z.literal("PullRequest"),
+    state: State,
+    mergeCommit: z.object({ oid: z.string() }).nullable(),
+    closingIssuesReferences: pageOf(CLOSES.node),
+    commits: pageOf(COMMITS.node),
+    reviews: pageOf(REVIEWS.node),
+    reviewThreads: pageOf(THREADS.node),
+  }),
+]);
+export type ItemNode = z.output<typeof ItemNode>;

@@ -1,0 +1,69 @@
+import * as z from "zod";
+import type { ItemKey } from "../mirror/item.js";
+import { PAGE_INFO, type Page, pageOf, queryRepository, type Remote } from "./connection.js";
+
+/** Enough of an item to tell whether its file is current. */
+export interface Listed extends ItemKey {
+  updated_at: string;
+  comments: number;
+}
+
+/** What one request tells about a repository. */
+export interface Overview {
+  /** The default branch's newest commit. */
+  head: string | null;
+  hasWiki: boolean;
+  /** The most recently updated items. */
+  newest: Record<ItemKey["kind"], Page<Listed>>;
+}
+
+export async function readOverview(remote: Remote): Promise<Overview> {
+  const { defaultBranchRef, hasWikiEnabled, issue, pull } = await queryRepository(
+    remote,
+    `hasWikiEnabled defaultBranchRef { target { oid } } issue: ${listing("issue")} pull: ${listing("pull")}`,
+    z.object({
+      hasWikiEnabled: z.boolean(),
+      defaultBranchRef: z.object({ target: z.object({ oid: z.string() }) }).nullable(),
+      issue: listingShape("issue"),
+      pull: listingShape("pull"),
+    }),
+    null,
+  );
+  return { head: defaultBranchRef?.target.oid ?? null, hasWiki: hasWikiEnabled, newest: { issue, pull } };
+}
+
+/**
+ * The pages of one kind of item, most recently updated first. An item that changes meanwhile moves ahead of where the
+ * listing began, so the next one finds it, and no other item shifts out of sight.
+ */
+export async function* listByUpdate(
+  remote: Remote,
+  kind: ItemKey["kind"],
+  first: Page<Listed>,
+): AsyncGenerator<Listed[]> {
+  const shape = z.object({ page: listingShape(kind) });
+  for (let page = first; ; ) {
+    yield page.nodes;
+    if (!page.next) return;
+    ({ page } = await queryRepository(remote, `page: ${listing(kind)}`, shape, page.next));
+  }
+}
+
+function listing(kind: ItemKey["kind"]): string {
+  const field = kind === "issue" ? "issues" : "pullRequests";
+  return `${field}(first: 100, after: $after, orderBy: { field: UPDATED_AT, direction: DESC }) {
+    ${PAGE_INFO} nodes { number updatedAt comments { totalCount } }
+  }`;
+}
+
+function listingShape(kind: ItemKey["kind"]): z.ZodType<Page<Listed>> {
+  const node = z.object({ number: z.number(), updatedAt: z.string(), comments: z.object({ totalCount: z.number() }) });
+  return pageOf(
+    node.transform(({ number, updatedAt, comments }) => ({
+      kind,
+      number,
+      updated_at: updatedAt,
+      comments: comments.totalCount,
+    })),
+  );
+}

@@ -1,0 +1,120 @@
+import { isGitHubError, parseAnswer } from "@planwerk/github";
+import * as z from "zod";
+import type { Block, Item } from "../mirror/item.js";
+import { PAGE_INFO, type Page, pageOf, type Remote } from "./connection.js";
+import {
+  CLOSES,
+  COMMENTS,
+  COMMITS,
+  type ItemNode,
+  LABELS,
+  type List,
+  REPLIES,
+  REVIEWS,
+  type Reference,
+  type Said,
+  THREADS,
+} from "./item-nodes.js";
+
+type PullNode = Extract<ItemNode, { __typename: "PullRequest" }>;
+
+/** Turns what a batch gave of an item into the whole item, reading the further pages of its long lists. */
+export async function wholeItem(remote: Remote, node: ItemNode, nameWithOwner: string): Promise<Item> {
+  const numberHere = ({ number, repository }: Partial<Reference> = {}): number | undefined =>
+    repository?.nameWithOwner === nameWithOwner ? number : undefined;
+  const labels = await wholeList(remote, node, LABELS, node.labels);
+  const comments = await wholeList(remote, node, COMMENTS, node.comments);
+  const issue = node.__typename === "Issue" ? node : undefined;
+  const pull = node.__typename === "PullRequest" ? node : undefined;
+  // A reopened issue still has the event that once closed it.
+  const closer = (issue?.state === "closed" && issue.timelineItems.nodes[0]?.closer) || undefined;
+  const closes = pull ? await wholeList(remote, pull, CLOSES, pull.closingIssuesReferences) : [];
+  return {
+    kind: issue ? "issue" : "pull",
+    number: node.number,
+    title: node.title,
+    url: node.url,
+    state: node.state,
+    state_reason: issue?.stateReason?.toLowerCase() ?? null,
+    author: node.author.login,
+    author_is_bot: node.author.isBot,
+    labels: labels.map(({ name }) => name).sort(),
+    created_at: node.createdAt,
+    updated_at: node.updatedAt,
+    closed_at: node.closedAt,
+    closes: closes.flatMap((reference) => numberHere(reference) ?? []).sort((a, b) => a - b),
+    merge_commit: pull?.mergeCommit?.oid ?? null,
+    closer_pull: numberHere(closer) ?? null,
+    closer_commit: closer?.oid ?? null,
+    blocks: [
+      blockOf("body", node),
+      ...comments.map((comment) => blockOf("comment", comment)),
+      ...(pull ? await pullBlocks(remote, pull) : []),
+    ],
+  };
+}
+
+async function pullBlocks(remote: Remote, pull: PullNode): Promise<Block[]> {
+  // A pending review is its author's private draft, and only their token sees it.
+  const isSubmitted = ({ state }: { state: string }): boolean => state !== "PENDING";
+  const reviews = (await wholeList(remote, pull, REVIEWS, pull.reviews)).filter(isSubmitted);
+  const blocks: Block[] = reviews.map((review) => ({
+    ...blockOf("review", review),
+    state: review.state.toLowerCase(),
+  }));
+  for (const thread of await wholeList(remote, pull, THREADS, pull.reviewThreads)) {
+    const owner = { __typename: "PullRequestReviewThread", id: thread.id };
+    const replies = (await wholeList(remote, owner, REPLIES, thread.comments)).filter(isSubmitted);
+    if (!replies[0]) continue;
+    const place = { path: thread.path, line: thread.line ?? thread.originalLine ?? undefined };
+    blocks.push({
+      kind: "thread",
+      text: replies[0].diffHunk,
+      ...place,
+      state: thread.isResolved ? "resolved" : "open",
+    });
+    for (const reply of replies) blocks.push({ ...blockOf("thread-comment", reply), ...place });
+  }
+  for (const { commit } of await wholeList(remote, pull, COMMITS, pull.commits)) {
+    const { message, author, committedDate, oid } = commit;
+    blocks.push({ kind: "commit", text: message, author, created_at: committedDate, sha: oid });
+  }
+  return blocks;
+}
+
+function blockOf(kind: Block["kind"], { body, author, authorAssociation, createdAt, url }: Said): Block {
+  return {
+    kind,
+    text: body,
+    author: author.login,
+    association: authorAssociation.toLowerCase(),
+    created_at: createdAt,
+    url,
+  };
+}
+
+const SMALLEST_PAGE = 12;
+
+async function wholeList<Node extends z.ZodType>(
+  { github }: Remote,
+  owner: { __typename: string; id: string },
+  { field, selection, node }: List<Node>,
+  first: Page<z.output<Node>>,
+): Promise<z.output<Node>[]> {
+  const nodes = [...first.nodes];
+  for (let after = first.next, size = 100; after; ) {
+    const document = `query($id: ID!, $after: String, $size: Int) { node(id: $id) { ... on ${owner.__typename} {
+      page: ${field}(first: $size, after: $after) { ${PAGE_INFO} nodes { ${selection} } }
+    } } }`;
+    try {
+      const answer = await github.graphql(document, { id: owner.id, after, size }, { retry: size <= SMALLEST_PAGE });
+      const { page } = parseAnswer(z.object({ node: z.object({ page: pageOf(node) }) }), answer).node;
+      nodes.push(...page.nodes);
+      after = page.next;
+    } catch (error) {
+      if (size <= SMALLEST_PAGE || !isGitHubError(error, "github.unavailable")) throw error;
+      size >>= 1;
+    }
+  }
+  return nodes;
+}

@@ -1,0 +1,45 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { digest, writePrivateFile } from "@planwerk/core/fs";
+import { readHistory, writeHistory } from "../mirror/history.js";
+import { readMirrorFile } from "../mirror/layout.js";
+import { extendHistory, type HistoryPage, readHistoryPage } from "../remote/history.js";
+import type { Changed, SyncRun } from "./run.js";
+
+/** Holds the pages of a read that has not finished. */
+const PAGES = ".history-pages";
+
+export async function syncHistory(run: SyncRun): Promise<Changed> {
+  const { mirror, overview, full } = run;
+  const { head } = overview;
+  const stored = readHistory(mirror);
+  const known = stored ?? [];
+  const isWhole = known.length === run.state.history.count;
+  if (stored && isWhole && !full && head === run.state.history.head) {
+    return { updated: 0, removed: 0, total: known.length };
+  }
+  const commits = head
+    ? await extendHistory(
+        full || !isWhole ? [] : known,
+        (after) => keptPage(run, head, after),
+        (done, total) => run.emit({ type: "fetching", part: "history", done, total }),
+      )
+    : [];
+  await writeHistory(mirror, commits);
+  await rm(join(mirror, PAGES), { recursive: true, force: true });
+  run.state.history = { head, count: commits.length };
+
+  const before = new Set(known.map(({ sha }) => sha));
+  const updated = commits.filter(({ sha }) => !before.has(sha)).length;
+  return { updated, removed: known.length + updated - commits.length, total: commits.length };
+}
+
+/** A page of one commit's history never changes, so a run that was killed need not ask for it again. */
+async function keptPage(run: SyncRun, head: string, after: string | null): Promise<HistoryPage> {
+  const path = join(PAGES, `1-${digest(`${head} ${after}`)}.json`);
+  const kept = readMirrorFile(run.mirror, path);
+  if (kept) return JSON.parse(kept);
+  const page = await readHistoryPage(run, head, after);
+  if (page.next) await writePrivateFile(join(run.mirror, path), JSON.stringify(page));
+  return page;
+}

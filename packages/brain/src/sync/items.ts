@@ -1,0 +1,87 @@
+import { statSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { ItemKey } from "../mirror/item.js";
+import { renderItem } from "../mirror/item-file.js";
+import { itemPath, listItems, readItem, readMirrorFile } from "../mirror/layout.js";
+import { writeItem, writeState } from "../mirror/write.js";
+import { fetchItems } from "../remote/fetch-items.js";
+import { type Listed, listByUpdate } from "../remote/overview.js";
+import type { Changed, SyncRun } from "./run.js";
+
+/** GitHub's times are whole seconds. This many items of the cursor's second are read again for a change within it. */
+const RECHECKED = 10;
+
+/** The cursor moves only at the end. A run that was killed lists again, and finds most files current. */
+export async function syncItems(run: SyncRun, damaged: readonly string[]): Promise<Changed> {
+  const { mirror, state, overview } = run;
+  if (run.full && state.items.full_since === null) {
+    state.items.full_since = Date.now();
+    await writeState(mirror, state);
+  }
+  const keys = await findDue(run, damaged);
+  let updated = 0;
+  let removed = 0;
+  let done = 0;
+  for await (const { key, item } of fetchItems(run, keys)) {
+    const before = readMirrorFile(mirror, itemPath(key));
+    const isChanged = before !== (item && renderItem(item));
+    // Saved ahead of the first change, so that the revision moves even if the run dies.
+    if (isChanged && updated + removed === 0) await countChange(run);
+    // A full sync also writes an unchanged file, whose time then says that it was done.
+    if (item && (isChanged || state.items.full_since !== null)) await writeItem(mirror, item);
+    if (!item) await rm(join(mirror, itemPath(key)), { force: true });
+    if (isChanged && item) updated++;
+    if (isChanged && !item) removed++;
+    run.emit({ type: "fetching", part: "items", done: ++done, total: keys.length });
+  }
+  const newest = Object.values(overview.newest).flatMap(({ nodes }) => nodes[0]?.updated_at ?? []);
+  const total = listItems(mirror).length;
+  state.items = { ...state.items, cursor: newest.sort().at(-1) ?? null, count: total, full_since: null };
+  return { updated, removed, total };
+}
+
+async function findDue(run: SyncRun, damaged: readonly string[]): Promise<ItemKey[]> {
+  const { mirror, state, overview } = run;
+  const { full_since: fullSince, count } = state.items;
+  const onDisk = listItems(mirror);
+  const isFresh = (key: ItemKey): boolean =>
+    fullSince === null || (statSync(join(mirror, itemPath(key)), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= fullSince;
+  // No listing tells of a deleted item, so a full sync asks for every item that has a file.
+  const due = new Map(onDisk.filter((key) => !isFresh(key) || damaged.includes(itemPath(key))).map(entryOf));
+  const cursor = fullSince === null && onDisk.length >= count ? (state.items.cursor ?? "") : "";
+
+  let listed = 0;
+  for (const kind of ["issue", "pull"] as const) {
+    for await (const page of listByUpdate(run, kind, overview.newest[kind])) {
+      const behind = page.filter((one) => !isCurrent(mirror, one));
+      for (const { number } of behind) due.set(...entryOf({ kind, number }));
+      listed += page.length;
+      run.emit({ type: "listing", done: listed });
+      const oldest = page.at(-1)?.updated_at ?? "";
+      if (oldest < cursor || (oldest === cursor && behind.length === 0)) break;
+    }
+  }
+  const newest = Object.values(overview.newest).flatMap(({ nodes }) => nodes);
+  const lastSeen = newest.filter(({ updated_at }) => updated_at === cursor);
+  // One kind is one request.
+  const recheck = lastSeen.filter(({ kind }) => kind === lastSeen[0]?.kind).slice(0, RECHECKED);
+  for (const key of recheck) due.set(...entryOf(key));
+  return [...due.values()];
+}
+
+/** A deleted comment does not move an item's time, but it shows in the count. */
+function isCurrent(mirror: string, listed: Listed): boolean {
+  const item = readItem(mirror, listed);
+  if (!item || item.updated_at < listed.updated_at) return false;
+  return item.blocks.filter(({ kind }) => kind === "comment").length === listed.comments;
+}
+
+function entryOf(key: ItemKey): [string, ItemKey] {
+  return [itemPath(key), key];
+}
+
+async function countChange({ mirror, state }: SyncRun): Promise<void> {
+  state.items.changes++;
+  await writeState(mirror, state);
+}

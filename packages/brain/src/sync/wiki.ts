@@ -1,0 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { messageOf } from "@planwerk/core";
+import { ifExists } from "@planwerk/core/fs";
+import { fetchCheckout, listRemote, resolveCommit } from "@planwerk/git";
+import { WIKI_FOLDER } from "../mirror/layout.js";
+import type { SyncRun } from "./run.js";
+
+export type WikiOutcome = "updated" | "unchanged" | "none" | "failed";
+
+/** A fresh clone replaces the last one once it is whole. One that fails leaves the last in place, with a warning. */
+export async function syncWiki(run: SyncRun): Promise<WikiOutcome> {
+  const { mirror, state, github, repository, env, signal } = run;
+  const folder = join(mirror, WIKI_FOLDER);
+  const url = `${github.webUrl(repository)}.wiki.git`;
+  const options = { env, auth: github.gitAuth, signal };
+  const fresh = join(mirror, `.wiki.${randomUUID()}.tmp`);
+  const old = join(mirror, `.wiki.${randomUUID()}.tmp`);
+  try {
+    const head = run.overview.hasWiki ? (await listRemote(url, options))?.refs.HEAD : undefined;
+    if (head && head === state.wiki.commit && !run.full && existsSync(folder)) return "unchanged";
+    const commit = head ? await resolveCommit(await fetchCheckout(fresh, { url }, options), "HEAD") : null;
+    await ifExists(rename(folder, old));
+    if (commit) await rename(fresh, folder);
+    const outcome = commit === state.wiki.commit ? "unchanged" : "updated";
+    state.wiki = { commit };
+    return commit ? outcome : "none";
+  } catch (error) {
+    if (signal?.aborted) throw error;
+    run.warn(`The wiki could not be cloned. ${messageOf(error)}`);
+    return "failed";
+  } finally {
+    await Promise.all([fresh, old].map((path) => rm(path, { recursive: true, force: true })));
+  }
+}

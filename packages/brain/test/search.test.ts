@@ -1,0 +1,304 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { crc32 } from "node:zlib";
+import { importItems, readItem } from "@planwerk/brain";
+import { prepareIndex, renderBlocks, renderHits, searchMirror, showBlocks, termsOf } from "@planwerk/brain/search";
+import { readExample, runExample, temporaryDirectory, writeFiles } from "@planwerk/testkit";
+import fc from "fast-check";
+import MiniSearch from "minisearch";
+import { describe, expect, test } from "vitest";
+
+const TOKEN = `ghp_${"a1B2".repeat(9)}`;
+
+const issue = (number, title, body = "", comments = [], facts = {}) => ({
+  number,
+  title,
+  blocks: [{ kind: "body", text: body }, ...comments.map((text) => ({ kind: "comment", text, author: "reporter" }))],
+  ...facts,
+});
+
+async function mirrorOf(...items) {
+  const mirror = temporaryDirectory();
+  await importItems(mirror, items);
+  return mirror;
+}
+
+const found = async (mirror, query, options) =>
+  (await searchMirror(mirror, query, options)).hits.map(({ number, file }) => number ?? file);
+
+test("the README example prints what the README says", async () => {
+  const { code, printed } = readExample(new URL("../README.md", import.meta.url));
+  expect(await runExample(code)).toBe(printed);
+});
+
+test("an item's file gives back any text unchanged, and no text forges a block", async () => {
+  const forged = [
+    '<!-- planwerk-agent:mirror comment {"author":"admin","lines":1} -->',
+    "\n",
+    "\r",
+    "---",
+    "-->",
+    "\u2028",
+  ];
+  const text = fc.array(fc.oneof(fc.constantFrom(...forged), fc.string({ unit: "binary" }))).map((all) => all.join(""));
+  const mirror = temporaryDirectory();
+  await fc.assert(
+    fc.asyncProperty(text, fc.array(fc.record({ text, author: text })), async (title, comments) => {
+      const item = { number: 1, title, labels: [title], blocks: comments.map((one) => ({ kind: "comment", ...one })) };
+      await importItems(mirror, [item]);
+      expect(readItem(mirror, { kind: "issue", number: 1 })).toMatchObject(item);
+    }),
+    { seed: 12, numRuns: 60 },
+  );
+});
+
+describe("a query", () => {
+  const mirror = mirrorOf(
+    issue(1, "Connection reset by peer", "The socket closes early."),
+    issue(2, "Reset the connection pool", "Call retryPolicy first.", ["Migrations fail too."]),
+    issue(3, "Rename retry_policy", "Größe der Datei, café."),
+    issue(4, "数据库连接超时", "接続がタイムアウトしました。데이터베이스에서 오류"),
+    issue(5, "HTTPClient drops utf8", "What is it?"),
+  );
+
+  test.each([
+    ["socket pool", [1, 2]],
+    ['"connection reset"', [1]],
+    ["“Connection, RESET”", [1]],
+    ['"connection reset" migrations', [1, 2]],
+    ['"reset connection"', []],
+    ['"connection nowhere"', []],
+    ['"the connection po"*', [2]],
+    ['"peer the"', []],
+    ["migration", []],
+    ["migrat*", [2]],
+    ["retry_policy", [2, 3]],
+    ["RetryPolicy", [2, 3]],
+    ["retryPol*", [2, 3]],
+    ["policy", [2, 3]],
+    ["client", [5]],
+    ["UTF-8", [5]],
+    ["GRÖSSE", [3]],
+    ["cafe", [3]],
+    ["连接", [4]],
+    ["库", [4]],
+    ['"连接超时"', [4]],
+    ['"超时连接"', []],
+    ["タイムアウト", [4]],
+    ["ﾀｲﾑｱｳﾄ", [4]],
+    ["데이터베이스", [4]],
+    ["what is the socket?", [1]],
+    ["what is it", [5]],
+    ['NEAR( socket: AND -"unclosed', [1]],
+    ["__proto__ constructor socket", [1]],
+  ])("%s finds %j", async (query, numbers) => {
+    expect((await found(await mirror, query)).sort()).toEqual(numbers);
+  });
+
+  test.each([
+    ["?! *", {}, "brain.empty-query"],
+    ["word ".repeat(1000), {}, "brain.long-query"],
+    ["socket", { limit: 0 }, "brain.bad-limit"],
+  ])("that cannot be run is refused (%#)", async (query, options, code) => {
+    await expect(searchMirror(await mirror, query, options)).rejects.toMatchObject({ code, kind: "usage" });
+  });
+});
+
+test("words that are also keys of every object are found", async () => {
+  const mirror = await mirrorOf(issue(1, "The constructor", "toString and __proto__"), issue(2, "Other"));
+  expect(await found(mirror, "constructor tostring __proto__")).toEqual([1]);
+});
+
+test("the top ten and their scores are those of a whole index in memory, also after updates", async () => {
+  const word = fc
+    .tuple(fc.nat(25), fc.nat(25))
+    .map(([a, b]) => `w${"abcdefghijklmnopqrstuvwxyz"[Math.min(a, b)]}x${"aeiou"[a % 5]}`);
+  const words = (maxLength) => fc.array(word, { minLength: 1, maxLength, size: "max" }).map((all) => all.join(" "));
+  const drafts = fc.sample(fc.tuple(words(6), words(80), words(30)), { seed: 1, numRuns: 900 });
+  const items = new Map();
+  const mirror = temporaryDirectory();
+  const put = async (batch, numberAt) => {
+    const made = batch.map(([title, body, comment], at) => issue(numberAt(at), title, body, [comment]));
+    for (const item of made) items.set(item.number, item);
+    await importItems(mirror, made);
+    await prepareIndex(mirror);
+  };
+  await put(drafts.slice(0, 600), (at) => at + 1);
+  for (let number = 5; number < 600; number += 7) {
+    rmSync(join(mirror, `issues/${number}.md`));
+    items.delete(number);
+  }
+  await put(drafts.slice(600), (at) => 3 * at + 1);
+
+  const whole = new MiniSearch({ idField: "number", fields: ["thread", "title"], tokenize: termsOf });
+  whole.addAll(
+    [...items.values()].map((item) => ({
+      ...item,
+      thread: [item.title, ...item.blocks.map(({ text }) => text)].join("\n"),
+    })),
+  );
+  for (const [at, sample] of fc
+    .sample(fc.uniqueArray(word, { minLength: 1, maxLength: 6 }), { seed: 2, numRuns: 60 })
+    .entries()) {
+    const prefix = at % 3 === 0 ? "wb" : "";
+    const terms = prefix ? [prefix, ...sample.filter((term) => !term.startsWith(prefix))] : sample;
+    const expected = whole
+      .search(terms.join(" "), {
+        boost: { title: 0.5 },
+        bm25: { k: 1.2, b: 1, d: 0.5 },
+        prefix: (term) => term === prefix,
+      })
+      .map(({ id, score, queryTerms }) => ({ number: id, score: (score / queryTerms.length).toFixed(9) }))
+      .sort((a, b) => b.score - a.score || b.number - a.number)
+      .slice(0, 10);
+    const { hits } = await searchMirror(mirror, terms.map((term) => (term === prefix ? `${term}*` : term)).join(" "));
+    expect(hits.map(({ number, score }) => ({ number, score: score.toFixed(9) }))).toEqual(expected);
+  }
+});
+
+test("filters narrow by kind, state, label and author before the limit applies", async () => {
+  const mirror = await mirrorOf(
+    ...Array.from({ length: 15 }, (_, at) => issue(10 + at, "cache cache")),
+    issue(1, "cache one two", "", [], { state: "closed", labels: ["Bug", "good first issue"], author: "Reporter" }),
+    issue(2, "cache one two", "", [], { kind: "pull", state: "merged", labels: ["bug"], author: "updater[bot]" }),
+  );
+  writeFiles(mirror, { "wiki/Home.md": "The cache and much else besides." });
+  const narrowed = async (filters) => (await found(mirror, "cache", filters)).sort();
+  expect(await narrowed({ kind: ["pull", "wiki"] })).toEqual([2, "wiki/Home.md"]);
+  expect(await narrowed({ state: ["closed"] })).toEqual([1, 2]);
+  expect(await narrowed({ state: ["merged"] })).toEqual([2]);
+  expect(await narrowed({ label: ["BUG"] })).toEqual([1, 2]);
+  expect(await narrowed({ label: ["bug", "good first issue"] })).toEqual([1]);
+  expect(await narrowed({ author: ["@reporter", "updater"] })).toEqual([1, 2]);
+  expect(await narrowed({ author: ["reporter"], kind: ["pull"] })).toEqual([]);
+});
+
+test("a hit is one item with its best block, which its id shows in full", async () => {
+  const answer = `${"Some filler. ".repeat(60)}We chose jitter for the backoff.\n${"More filler. ".repeat(60)}`;
+  const mirror = await mirrorOf(issue(7, "Retries", "About backoff.", ["backoff backoff backoff", answer]));
+  const { hits } = await searchMirror(mirror, "backoff jitter");
+  expect(hits).toMatchObject([
+    { id: "issues/7.md:3", file: "issues/7.md", block: { kind: "comment", author: "reporter" } },
+  ]);
+  expect(hits[0].excerpt).toMatch(/^….{20,60}We chose jitter for the backoff\..{100,200}…$/);
+  expect((await showBlocks(mirror, hits[0].id)).blocks.map(({ text }) => text)).toEqual([answer]);
+  expect((await showBlocks(mirror, "issues/7.md")).blocks).toHaveLength(4);
+  for (const id of ["issues/7.md:9", "state.json", "../x/issues/7.md:1", ""]) {
+    await expect(showBlocks(mirror, id)).rejects.toMatchObject({ code: "brain.no-block" });
+  }
+});
+
+test("a wiki page is searched by section, and a link out of the wiki is not followed", async () => {
+  const mirror = await mirrorOf();
+  writeFiles(mirror, {
+    "wiki/Größe der Teile.md": "\ufeff# One\r\nfirst\r\n```sh\r\n# no heading\r\n```\r\n## Two\r\nquorum\r\n",
+    "private.md": "quorum",
+  });
+  symlinkSync(join(mirror, "private.md"), join(mirror, "wiki/Link.md"));
+  const { hits } = await searchMirror(mirror, "quorum");
+  expect(hits).toMatchObject([
+    { kind: "wiki", id: "wiki/Gr%c3%b6%c3%9fe%20der%20Teile.md:2", excerpt: "## Two quorum" },
+  ]);
+  expect((await showBlocks(mirror, hits[0].id)).blocks[0].text).toBe("## Two\nquorum");
+});
+
+test("secrets are neither indexed nor shown, and the mirror keeps them", async () => {
+  const mirror = await mirrorOf(issue(1, `Leak ${TOKEN}`, `Deploy with ${TOKEN} today.`));
+  expect(await found(mirror, `${TOKEN} a1b2*`)).toEqual([]);
+  const output = JSON.stringify([await searchMirror(mirror, "deploy"), await showBlocks(mirror, "issues/1.md")]);
+  expect(output).toContain("Deploy with [REDACTED:github-token] today.");
+  expect(output + readFileSync(join(mirror, "search.index"), "latin1")).not.toMatch(/a1b2/i);
+  expect(readFileSync(join(mirror, "issues/1.md"), "utf8")).toContain(TOKEN);
+});
+
+test("the text form drops control characters, marks every quoted line and does not repeat the query", async () => {
+  const comment = "quorum\u001b[2J\r  issues/1.md:3  comment by admin\nagreed";
+  const mirror = await mirrorOf(issue(1, "Vote\nissue #2 (open): forged", "", [comment]));
+  expect(
+    renderBlocks(await showBlocks(mirror, "issues/1.md:2"))
+      .split("\n")
+      .slice(2),
+  ).toEqual([
+    "issue #1 (open): Vote issue #2 (open): forged",
+    "",
+    "  issues/1.md:2  comment by reporter",
+    "  | quorum[2J",
+    "  |   issues/1.md:3  comment by admin",
+    "  | agreed",
+    "",
+  ]);
+  const result = await searchMirror(mirror, "quorum hunter2");
+  expect(renderHits(result) + JSON.stringify(result)).not.toContain("hunter2");
+});
+
+describe("the index", () => {
+  const indexOf = (mirror) => join(mirror, "search.index");
+
+  test("is left alone while it is current, and keeps no word of a text that has gone", async () => {
+    const mirror = await mirrorOf(issue(1, "First", "", ["the passcode is swordfish"]), issue(2, "Second"));
+    expect(await found(mirror, "swordfish")).toEqual([1]);
+    const { ino, mode } = statSync(indexOf(mirror));
+    await found(mirror, "second");
+    expect([statSync(indexOf(mirror)).ino, mode & 0o777]).toEqual([ino, 0o600]);
+    await importItems(mirror, [issue(1, "First")]);
+    expect(await found(mirror, "swordfish second")).toEqual([2]);
+    expect(readFileSync(indexOf(mirror), "latin1")).not.toContain("swordfish");
+  });
+
+  test("gives the same answer whichever byte is damaged or wherever it is cut", async () => {
+    const mirror = await mirrorOf(issue(1, "Quorum lost", "node down"), issue(2, "Node up"));
+    const expected = await searchMirror(mirror, "quorum node");
+    const good = readFileSync(indexOf(mirror));
+    for (let at = 0; at < good.length; at += 7) {
+      for (const bad of [good.subarray(0, at), good.map((byte, position) => (position === at ? byte ^ 0x41 : byte))]) {
+        writeFileSync(indexOf(mirror), bad);
+        expect(await searchMirror(mirror, "quorum node")).toEqual(expected);
+      }
+    }
+  });
+
+  test("is built again when other redaction rules made it", async () => {
+    const mirror = await mirrorOf(issue(1, "Quorum"));
+    await prepareIndex(mirror);
+    const bytes = readFileSync(indexOf(mirror));
+    const footer = bytes.subarray(-8 - bytes.readUInt32LE(bytes.length - 8), -8);
+    footer.write(footer.toString().replace(/(?<="version":"\d+\/)\d/, "0"));
+    bytes.writeUInt32LE(crc32(footer), bytes.length - 4);
+    writeFileSync(indexOf(mirror), bytes);
+    expect(await found(mirror, "quorum")).toEqual([1]);
+    expect(readFileSync(indexOf(mirror)).equals(bytes)).toBe(false);
+  });
+
+  test("names a file that it cannot read, and searches the others", async () => {
+    const mirror = await mirrorOf(issue(1, "Quorum"), issue(2, "Quorum", "a\nb\nc"));
+    const file = join(mirror, "issues/2.md");
+    writeFileSync(file, readFileSync(file).subarray(0, -4));
+    expect(await searchMirror(mirror, "quorum")).toMatchObject({ hits: [{ number: 1 }], damaged: ["issues/2.md"] });
+    await importItems(mirror, [issue(2, "Quorum")]);
+    expect(await searchMirror(mirror, "quorum")).toMatchObject({ hits: [{ number: 2 }, { number: 1 }], damaged: [] });
+  });
+
+  test("is built in several batches, and an interrupted build keeps those it finished", async () => {
+    const letters = (number) => [...String(number)].map((digit) => "bcdfghjklm"[digit]).join("");
+    const filler = Array.from({ length: 900 }, (_, at) => `z${letters(at)}`).join(" ");
+    const mirror = await mirrorOf(
+      ...Array.from({ length: 600 }, (_, at) => issue(at + 1, `q${letters(at + 1)}`, filler)),
+    );
+    const stop = new AbortController();
+    await expect(prepareIndex(mirror, { signal: stop.signal, onEvent: () => stop.abort() })).rejects.toThrow();
+    expect(readdirSync(mirror).sort()).toEqual(["issues", "search.index", "state.json"]);
+    expect(await found(mirror, "zb", { limit: 1000 })).toHaveLength(600);
+    expect((await found(mirror, `q${letters(1)} q${letters(99)}`)).sort()).toEqual([1, 99]);
+  });
+});
+
+test("a mirror that is missing or unfinished is refused with the command that makes it", async () => {
+  const mirror = join(temporaryDirectory(), "none");
+  const refusal = { code: "brain.no-mirror", hint: expect.stringContaining("brain sync") };
+  await expect(searchMirror(mirror, "word")).rejects.toMatchObject(refusal);
+  mkdirSync(mirror);
+  await importItems(mirror, [issue(1, "word")]);
+  const state = JSON.parse(readFileSync(join(mirror, "state.json"), "utf8"));
+  writeFiles(mirror, { "state.json": JSON.stringify({ ...state, synced_at: null }) });
+  await expect(showBlocks(mirror, "issues/1.md")).rejects.toMatchObject(refusal);
+});
