@@ -15,8 +15,9 @@ const TITLE = /^# ?review[ _-]pattern ?: ?(\S.*)$/i;
 
 /** Reads a pattern file. Text without a `# Review Pattern: NAME` line is no pattern. */
 export function parsePattern(text: string): ParsedPattern | undefined {
-  const lines = plainLines(text).split("\n");
-  const prose = withoutCode(lines.join("\n")).split("\n");
+  const plain = plainLines(text);
+  const lines = plain.split("\n");
+  const prose = withoutCode(plain).split("\n");
   const titleAt = prose.findIndex((line) => line.includes("#") && TITLE.test(oneLine(line)));
   const name = TITLE.exec(oneLine(prose[titleAt] ?? ""))?.[1];
   if (name === undefined) return undefined;

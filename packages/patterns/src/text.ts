@@ -8,6 +8,7 @@ export function titleOf(path: string, text: string, depth = 1): string {
 
 /** Markdown with its fenced code blanked, line for line: a `# comment` in a sample is no heading. */
 export function withoutCode(text: string): string {
+  if (!/```|~~~/.test(text)) return text;
   let open: string | undefined;
   const lines = text.split("\n").map((line) => {
     const fence = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
@@ -28,6 +29,7 @@ export interface Field {
 
 /** Reads `**Key**: value`, however the stars, the colon and a list marker are placed. */
 export function fieldOf(line: string): Field | undefined {
+  if (!line.includes(":")) return undefined;
   const match = /^(?:[-*+] )?(\*\*|__)?([a-z][a-z _-]{0,30}?) ?(?:\1 ?:|: ?\1|:)(.*)$/is.exec(oneLine(line));
   if (!match) return undefined;
   const [, stars, key = "", value = ""] = match;
@@ -36,6 +38,7 @@ export function fieldOf(line: string): Field | undefined {
 
 /** Text that cannot start a second line of an index or steer a terminal. */
 export function oneLine(text: string): string {
+  if (!/[^ -~]| {2}/.test(text)) return text.trim();
   return text
     .replace(/[\u200B\uFEFF]/g, "")
     .replace(/[\s\p{Cc}]+/gu, " ")
