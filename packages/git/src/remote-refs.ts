@@ -9,7 +9,7 @@ export interface RemoteRefs {
   refs: Record<string, string>;
 }
 
-/** Asks a remote for its branches and tags. Resolves to `undefined` if it answers that there is no such repository. */
+/** Asks a remote for its branches and tags. Resolves to `undefined` if it shows us no such repository. */
 export async function listRemote(url: string, options: GitOptions = {}): Promise<RemoteRefs | undefined> {
   const args = ["ls-remote", "--symref", "--", url, "HEAD", "refs/heads/*", "refs/tags/*"];
   // Outside any checkout, whose config could rewrite the address.
@@ -19,6 +19,8 @@ export async function listRemote(url: string, options: GitOptions = {}): Promise
     return { head: /^ref: (\S+)\tHEAD$/m.exec(stdout)?.[1], refs: Object.fromEntries(refs) };
   }
   if (/repository '.*' not found|does not appear to be a git repository/.test(stderr)) return undefined;
+  // To somebody without a token, GitHub answers for a missing repository with a request to log in.
+  if (!options.auth && stderr.includes("could not read Username")) return undefined;
   throw new PlanwerkError("git.fetch-failed", `Could not reach ${redact(url)}: ${stderr}`, {
     hint: "Check the address, the network and that your token may read the repository.",
   });
