@@ -110,7 +110,7 @@ export async function startGitHub(options: GitHubOptions = {}): Promise<Loopback
 }
 
 async function listen(server: Server): Promise<string> {
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
