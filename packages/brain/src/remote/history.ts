@@ -37,7 +37,7 @@ export async function readHistoryPage(remote: Remote, head: string, after: strin
 export async function extendHistory(
   known: readonly HistoryCommit[],
   readPage: (after: string | null) => Promise<HistoryPage>,
-  onProgress: (done: number, total: number) => void,
+  onProgress?: (done: number, total: number) => void,
 ): Promise<HistoryCommit[]> {
   const knownShas = new Set(known.map(({ sha }) => sha));
   const read = new Map<string, HistoryCommit>();
@@ -46,7 +46,7 @@ export async function extendHistory(
     const { nodes, next, total } = await readPage(after);
     for (const commit of nodes) read.set(commit.sha, commit);
     added += nodes.filter(({ sha }) => !knownShas.has(sha)).length;
-    onProgress(read.size, total);
+    onProgress?.(read.size, total);
     if (!next) return [...read.values()].reverse();
     // Meeting the old head is not enough: the merge of an older branch puts commits behind it.
     if (read.has(known.at(-1)?.sha ?? "") && added + known.length === total) {

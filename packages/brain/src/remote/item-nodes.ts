@@ -27,7 +27,7 @@ function list<Node extends z.ZodType>(field: string, selection: string, node: No
   return { field, selection, node };
 }
 
-function firstPage({ field, selection }: List<z.ZodType>, size: number): string {
+export function firstPage({ field, selection }: List<z.ZodType>, size: number): string {
   return `${field}(first: ${size}) { ${PAGE_INFO} nodes { ${selection} } }`;
 }
 
@@ -76,13 +76,21 @@ const Shared = Said.extend({
   comments: pageOf(COMMENTS.node),
 });
 
+export const CLOSER = `timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
+  nodes { ... on ClosedEvent { closer { ... on Commit { oid } ... on PullRequest { ${REFERENCE} } } } }
+}`;
+const Closer = Reference.partial().extend({ oid: z.string().optional() });
+export const ClosedEvents = z
+  .object({ nodes: z.array(z.object({ closer: Closer.nullish() }).nullable()) })
+  .transform(({ nodes }) => nodes[0]?.closer ?? undefined);
+
+/** The number that a reference has, if it is to this repository. */
+export function numberIn(nameWithOwner: string, { number, repository }: Partial<Reference> = {}): number | undefined {
+  return repository?.nameWithOwner === nameWithOwner ? number : undefined;
+}
+
 export const ITEM_FRAGMENTS = {
-  issue: `fragment item on Issue {
-    __typename ${SHARED} state stateReason
-    timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
-      nodes { ... on ClosedEvent { closer { ... on Commit { oid } ... on PullRequest { ${REFERENCE} } } } }
-    }
-  }`,
+  issue: `fragment item on Issue { __typename ${SHARED} state stateReason ${CLOSER} }`,
   pull: `fragment item on PullRequest {
     __typename ${SHARED} state mergeCommit { oid }
     ${firstPage(CLOSES, 20)} ${firstPage(COMMITS, 50)} ${firstPage(REVIEWS, 50)} ${firstPage(THREADS, 20)}
@@ -93,14 +101,13 @@ const State = z
   .string()
   .toLowerCase()
   .pipe(z.enum(["open", "closed", "merged"]));
-const Closer = Reference.partial().extend({ oid: z.string().optional() });
 
 export const ItemNode = z.discriminatedUnion("__typename", [
   Shared.extend({
     __typename: z.literal("Issue"),
     state: State,
     stateReason: z.string().nullable(),
-    timelineItems: z.object({ nodes: z.array(z.object({ closer: Closer.nullish() }).nullable()) }),
+    timelineItems: ClosedEvents,
   }),
   Shared.extend({
     __typename: z.literal("PullRequest"),

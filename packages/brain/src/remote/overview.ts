@@ -10,6 +10,8 @@ export interface Listed extends ItemKey {
 
 /** What one request tells about a repository. */
 export interface Overview {
+  /** As GitHub spells it today. */
+  nameWithOwner: string;
   /** The default branch's newest commit. */
   head: string | null;
   hasWiki: boolean;
@@ -18,10 +20,11 @@ export interface Overview {
 }
 
 export async function readOverview(remote: Remote): Promise<Overview> {
-  const { defaultBranchRef, hasWikiEnabled, issue, pull } = await queryRepository(
+  const { nameWithOwner, defaultBranchRef, hasWikiEnabled, issue, pull } = await queryRepository(
     remote,
-    `hasWikiEnabled defaultBranchRef { target { oid } } issue: ${listing("issue")} pull: ${listing("pull")}`,
+    `nameWithOwner hasWikiEnabled defaultBranchRef { target { oid } } issue: ${listing("issue")} pull: ${listing("pull")}`,
     z.object({
+      nameWithOwner: z.string(),
       hasWikiEnabled: z.boolean(),
       defaultBranchRef: z.object({ target: z.object({ oid: z.string() }) }).nullable(),
       issue: listingShape("issue"),
@@ -29,7 +32,12 @@ export async function readOverview(remote: Remote): Promise<Overview> {
     }),
     null,
   );
-  return { head: defaultBranchRef?.target.oid ?? null, hasWiki: hasWikiEnabled, newest: { issue, pull } };
+  return {
+    nameWithOwner,
+    head: defaultBranchRef?.target.oid ?? null,
+    hasWiki: hasWikiEnabled,
+    newest: { issue, pull },
+  };
 }
 
 /**

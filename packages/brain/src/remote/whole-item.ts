@@ -9,9 +9,9 @@ import {
   type ItemNode,
   LABELS,
   type List,
+  numberIn,
   REPLIES,
   REVIEWS,
-  type Reference,
   type Said,
   THREADS,
 } from "./item-nodes.js";
@@ -20,14 +20,12 @@ type PullNode = Extract<ItemNode, { __typename: "PullRequest" }>;
 
 /** Turns what a batch gave of an item into the whole item, reading the further pages of its long lists. */
 export async function wholeItem(remote: Remote, node: ItemNode, nameWithOwner: string): Promise<Item> {
-  const numberHere = ({ number, repository }: Partial<Reference> = {}): number | undefined =>
-    repository?.nameWithOwner === nameWithOwner ? number : undefined;
   const labels = await wholeList(remote, node, LABELS, node.labels);
   const comments = await wholeList(remote, node, COMMENTS, node.comments);
   const issue = node.__typename === "Issue" ? node : undefined;
   const pull = node.__typename === "PullRequest" ? node : undefined;
   // A reopened issue still has the event that once closed it.
-  const closer = (issue?.state === "closed" && issue.timelineItems.nodes[0]?.closer) || undefined;
+  const closer = issue?.state === "closed" ? issue.timelineItems : undefined;
   const closes = pull ? await wholeList(remote, pull, CLOSES, pull.closingIssuesReferences) : [];
   return {
     kind: issue ? "issue" : "pull",
@@ -42,9 +40,9 @@ export async function wholeItem(remote: Remote, node: ItemNode, nameWithOwner: s
     created_at: node.createdAt,
     updated_at: node.updatedAt,
     closed_at: node.closedAt,
-    closes: closes.flatMap((reference) => numberHere(reference) ?? []).sort((a, b) => a - b),
+    closes: closes.flatMap((reference) => numberIn(nameWithOwner, reference) ?? []).sort((a, b) => a - b),
     merge_commit: pull?.mergeCommit?.oid ?? null,
-    closer_pull: numberHere(closer) ?? null,
+    closer_pull: numberIn(nameWithOwner, closer) ?? null,
     closer_commit: closer?.oid ?? null,
     blocks: [
       blockOf("body", node),
