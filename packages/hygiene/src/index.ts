@@ -1,5 +1,17 @@
+export { type Anchor, type Anchored, anchorFindings } from "./anchor.js";
+export { type CleanOptions, type CleanResult, cleanFindings } from "./clean.js";
 export { type Diff, type DiffFile, type DiffHunk, type DiffLine, parseDiff } from "./diff.js";
 export { HygieneError } from "./error.js";
+export type { CheckoutOptions, ReadFile } from "./gates/checkout.js";
+export { type ClaimOptions, type ClaimResult, checkClaims, type VerifyClaims } from "./gates/claims.js";
+export { checkQuotes } from "./gates/quotes.js";
+export { fingerprintOf, identifyFindings } from "./identity.js";
+export type { Pass, PassProblem } from "./intake.js";
+export { groupDuplicates } from "./merge/group.js";
+export { mergeFindings, type PassFinding } from "./merge/merge.js";
+export type { GroupFindings } from "./merge/regroup.js";
+export type { Groupable } from "./merge/similarity.js";
+export { describeProblem, normalizeFindings, type ReadProblem, type ReadResult } from "./read/finding.js";
 export {
   AbsorbedFinding,
   Actionability,

@@ -93,8 +93,8 @@ export const Finding = z.object({
   absorbed: z.array(AbsorbedFinding).optional(),
   /** `passed`, or a reason that starts with `verified:` or `demoted:`. */
   snippet_check: z.string().optional(),
-  /** Whether the quote is exactly the lines `line` to `line_end`, so that a fix can replace them. */
-  quote_match: z.enum(["exact", "partial"]).optional(),
+  /** `suggested_fix`, re-indented, when it can safely replace the lines `line` to `line_end`. */
+  suggestion: z.string().optional(),
   /** Where the finder had put it, if the quote check moved it. */
   reported_at: z.object({ file: z.string(), line: Line.optional() }).optional(),
   claim_check: z.enum(["confirmed", "refuted", "unverifiable", "no-verdict"]).optional(),

@@ -1,1 +1,3 @@
-export {};
+export { type FindingOptions, locationOf, type ProseOptions, renderFinding } from "./finding.js";
+export { type MarkdownOptions, type Reportable, renderMarkdown, renderMarker } from "./markdown.js";
+export { codeBlock, codeSpan } from "./prose.js";

@@ -1,0 +1,132 @@
+import { groupBy } from "../collections.js";
+import { messageOf } from "../error.js";
+import { isObject } from "../read/finding.js";
+import { relativePath } from "../read/path.js";
+import { ClaimVerdict, type Draft, type Evidence, type Gates } from "../schema.js";
+import { isCounted, isSevere, isUngrounded } from "../verdict.js";
+import { Checkout, type CheckoutOptions } from "./checkout.js";
+import { findWhole } from "./locate.js";
+import { parseQuote, WORD } from "./quote.js";
+
+/** Judges each claim against the code. A verdict's `index` is the claim's place in the list. */
+export type VerifyClaims = (
+  claims: Draft[],
+  options: { signal?: AbortSignal },
+) => readonly ClaimVerdict[] | Promise<readonly ClaimVerdict[]>;
+
+export interface ClaimOptions extends CheckoutOptions {
+  verifyClaims: VerifyClaims;
+  /** Findings that an editing session may act on are verified whatever their severity. `true` means all that count. */
+  willApply?: boolean | ((finding: Draft) => boolean);
+  /** Whether any file at the head holds the literal text. Without it, absence can be shown only for a named file. */
+  containsText?: (text: string) => boolean | Promise<boolean>;
+  /** The checkout's absolute path, so that absolute paths inside it can be read. */
+  root?: string;
+}
+
+export interface ClaimResult<T> {
+  findings: T[];
+  gate: NonNullable<Gates["claim"]>;
+  /** Why the verifier gave no answer. The findings that it was sent stay, marked `no-verdict`. */
+  failure?: string;
+}
+
+/** Sends severe findings, and those that will be applied, to a verifier. Only evidence in the checkout refutes. */
+export function checkClaims<T extends Draft>(
+  findings: readonly T[],
+  options: ClaimOptions,
+): Promise<ClaimResult<T & Draft>> {
+  return checkClaimsIn(new Checkout(options), findings, options);
+}
+
+export async function checkClaimsIn<T extends Draft>(
+  checkout: Checkout,
+  findings: readonly T[],
+  options: ClaimOptions,
+): Promise<ClaimResult<T>> {
+  const claims = findings.filter((finding) => needsCheck(finding, options.willApply));
+  const { verdicts, failure } = claims.length > 0 ? await ask(claims, options) : { verdicts: [] };
+  const byIndex = groupBy(verdicts, (verdict) => verdict.index);
+
+  const judged = new Map<T, T>();
+  for (const [index, claim] of claims.entries()) {
+    judged.set(claim, { ...claim, ...(await judge(claim, byIndex.get(index) ?? [], checkout, options)) });
+  }
+  const outcomes = [...judged.values()].map((finding) => finding.claim_check);
+  return {
+    findings: findings.map((finding) => judged.get(finding) ?? finding),
+    gate: {
+      sent: claims.length,
+      verdicts: outcomes.filter((outcome) => outcome !== "no-verdict").length,
+      refuted: outcomes.filter((outcome) => outcome === "refuted").length,
+    },
+    ...(failure !== undefined && { failure }),
+  };
+}
+
+function needsCheck(finding: Draft, willApply: ClaimOptions["willApply"]): boolean {
+  if (!isCounted(finding)) return false;
+  if (isSevere(finding)) return true;
+  return !isUngrounded(finding) && (typeof willApply === "function" ? willApply(finding) : willApply === true);
+}
+
+async function ask(claims: Draft[], { verifyClaims, signal }: ClaimOptions) {
+  try {
+    const reply: unknown = await verifyClaims(structuredClone(claims), { signal });
+    const verdicts = (Array.isArray(reply) ? reply : []).flatMap(readVerdict).filter(({ index }) => index in claims);
+    return { verdicts, failure: verdicts.length === 0 ? "The verifier answered none of the claims." : undefined };
+  } catch (error) {
+    signal?.throwIfAborted();
+    return { verdicts: [], failure: messageOf(error) };
+  }
+}
+
+function readVerdict(entry: unknown): ClaimVerdict[] {
+  if (!isObject(entry)) return [];
+  const { index, verdict, reason, evidence } = entry;
+  const tidied = { index, verdict: String(verdict).toLowerCase(), reason: reason ?? "", evidence: evidence ?? [] };
+  const parsed = ClaimVerdict.safeParse(tidied);
+  return parsed.success ? [parsed.data] : [];
+}
+
+async function judge(
+  claim: Draft,
+  [answer, ...others]: ClaimVerdict[],
+  checkout: Checkout,
+  options: ClaimOptions,
+): Promise<Partial<Draft>> {
+  if (!answer) return { claim_check: "no-verdict" };
+  const { verdict, reason, evidence = [] } = answer;
+  if (others.some((other) => other.verdict !== verdict)) {
+    return { claim_check: "unverifiable", claim_note: "The verifier gave answers that contradict each other." };
+  }
+  if (verdict === "confirmed") return { claim_check: verdict };
+  if (verdict === "unverifiable") return { claim_check: verdict, claim_note: reason };
+
+  const held = await Promise.all(evidence.map((piece) => holds(piece, claim, checkout, options)));
+  if (held.length === 0 || held.includes(false)) {
+    const claim_note = `The verifier disagreed, but the checkout does not hold its evidence. ${reason}`.trim();
+    return { claim_check: "unverifiable", claim_note };
+  }
+  const verification_note = reason || "The checkout contradicts the claim.";
+  return { claim_check: verdict, confidence: "uncertain", verification_note, counter_evidence: evidence };
+}
+
+async function holds({ file, quote, absent }: Evidence, claim: Draft, checkout: Checkout, options: ClaimOptions) {
+  const path = await checkout.resolve(relativePath(file, options.root));
+  if (quote?.trim()) {
+    const source = await checkout.head(path);
+    return source !== undefined && findWhole(parseQuote(quote), source) !== undefined;
+  }
+  // Any nonsense is absent, so the text must be something that the claim speaks of.
+  if (!absent?.trim() || !mentions(claim, absent)) return false;
+  if (path === "") return (await options.containsText?.(absent)) === false;
+  const source = await checkout.read(path, "head");
+  return source !== undefined && parseQuote(absent).whole.every((needle) => !source.nearest(needle));
+}
+
+function mentions({ title, problem, code_snippet }: Draft, text: string): boolean {
+  const known = new Set(`${title} ${problem} ${code_snippet ?? ""}`.toLowerCase().match(WORD));
+  const [longest] = (text.toLowerCase().match(WORD) ?? []).toSorted((a, b) => b.length - a.length);
+  return longest !== undefined && known.has(longest);
+}

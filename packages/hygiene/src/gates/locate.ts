@@ -1,0 +1,98 @@
+import { minBy } from "../collections.js";
+import type { Draft, Side } from "../schema.js";
+import type { Checkout } from "./checkout.js";
+import { hasWords, isDistinctive, type Quote } from "./quote.js";
+import { distance, type Match, type Source } from "./source.js";
+
+export interface Location extends Match {
+  file: string;
+  side: Side;
+}
+
+/** A line number that is off by no more than this still points at the same code. */
+const SLACK = 3;
+const SHORTEST_QUOTE = 3;
+
+/**
+ * Finds a quote. In order: whole in the named file, whole in exactly one other changed file, or one distinctive line of
+ * it in the named file.
+ */
+export async function locate(quote: Quote, finding: Draft, checkout: Checkout): Promise<Location | undefined> {
+  const { file, line } = finding;
+  const head = await checkout.head(file);
+  if (quote.onlySecret) {
+    return line && head?.hasLine(line) ? { file, side: "head", line, end: finding.line_end ?? line } : undefined;
+  }
+  const onHead = head && findWhole(quote, head, line);
+  const deleted = quote.deletes || finding.side === "base";
+  if (onHead && !deleted && distance(onHead, line ?? onHead.line) <= SLACK) return { file, side: "head", ...onHead };
+
+  const removed = findRemoved(quote, finding, checkout);
+  if (removed) return { file, side: "base", ...removed };
+  if (onHead) return { file, side: "head", ...onHead };
+  const tooCommon = quote.whole.some((needle) => head?.nearest(needle, line));
+  if (tooCommon && !quote.whole.some(isDistinctive)) return undefined;
+
+  const bases = [await checkout.read(file, "base"), checkout.shown(file, "base")];
+  const onBase = firstMatch(bases, (base) => findWhole(quote, base, line));
+  if (onBase) return { file, side: "base", ...onBase };
+
+  const elsewhere = await findElsewhere(quote, checkout);
+  if (elsewhere) return elsewhere;
+  const partOnHead = head && findLines(quote, head, line);
+  if (partOnHead) return { file, side: "head", ...partOnHead };
+  const partOnBase = firstMatch(bases, (base) => findLines(quote, base, line));
+  return partOnBase && { file, side: "base", ...partOnBase };
+}
+
+/** A short quote counts only where it cannot be chance: at the line that was named, or once in the file. */
+export function findWhole(quote: Quote, source: Source, line?: number): Match | undefined {
+  return firstMatch(quote.whole, (needle) => {
+    if (needle.length < SHORTEST_QUOTE || !hasWords(needle)) return undefined;
+    const match = source.nearest(needle, line);
+    if (!match || isDistinctive(needle) || (line && distance(match, line) <= SLACK)) return match;
+    return source.all(needle).length === 1 ? match : undefined;
+  });
+}
+
+/** The finding points at lines that the change deleted. A copy of them may remain elsewhere in the file. */
+function findRemoved(quote: Quote, { file, line }: Draft, checkout: Checkout): Match | undefined {
+  const match = firstMatch([checkout.shown(file, "base")], (base) => findWhole(quote, base, line));
+  const named = match && distance(match, line ?? match.line) <= SLACK;
+  return named && checkout.deletes(file, match) ? match : undefined;
+}
+
+async function findElsewhere(quote: Quote, checkout: Checkout): Promise<Location | undefined> {
+  for (const needle of quote.whole.filter(isDistinctive)) {
+    const found: Location[] = [];
+    for (const file of await checkout.changedFilesFor(needle)) {
+      const match = (await checkout.head(file))?.nearest(needle);
+      if (match && found.push({ file, side: "head", ...match }) > 1) return undefined;
+    }
+    if (found[0]) return found[0];
+  }
+  return undefined;
+}
+
+/** The span of the quote's distinctive lines that lie together, around the one that is closest to its stated place. */
+function findLines(quote: Quote, source: Source, line = 1): Match | undefined {
+  const found = quote.lines().flatMap(({ needle, offset }) => {
+    const match = source.nearest(needle, line + offset);
+    return match ? [{ ...match, offset }] : [];
+  });
+  const pivot = minBy(found, (match) => distance(match, line + match.offset));
+  if (!pivot) return undefined;
+  const together = found.filter((match) => distance(match, pivot.line + match.offset - pivot.offset) <= SLACK);
+  return together.reduce<Match>(
+    (span, match) => ({ line: Math.min(span.line, match.line), end: Math.max(span.end, match.end) }),
+    pivot,
+  );
+}
+
+function firstMatch<T>(items: readonly (T | undefined)[], find: (item: T) => Match | undefined): Match | undefined {
+  for (const item of items) {
+    const match = item === undefined ? undefined : find(item);
+    if (match) return match;
+  }
+  return undefined;
+}

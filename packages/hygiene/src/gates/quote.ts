@@ -1,0 +1,87 @@
+import { codeLines, REDACTED, squeeze } from "../text.js";
+
+/** One reading of a quote, ready to be searched for. */
+export interface Needle {
+  /** Literal runs in order. Any text may lie between two of them. */
+  parts: string[];
+  /** The whole words that the first part holds, for a look-up in an index. */
+  words: string[];
+  /** The number of literal characters. */
+  length: number;
+}
+
+export interface Quote {
+  /** Readings of the whole quote, the most literal first. */
+  whole: Needle[];
+  /** Its lines that are long enough to prove something alone, each with its place in the quote. */
+  lines(): { needle: Needle; offset: number }[];
+  /** The quote is a piece of a diff that only deletes. */
+  deletes: boolean;
+  /** The quote is a redacted secret and nothing else. */
+  onlySecret: boolean;
+}
+
+/** Shorter code, such as `return err` or `if err != nil {`, turns up by chance. */
+export const DISTINCTIVE_LENGTH = 16;
+
+export const WORD = /\w+/g;
+const COMMENT_MARK = /^(?:\/\/+|\/?\*+|#+|--)/;
+const LINE_NUMBER = /^([+-]?)\s*L?\d+(?:\s+\d+(?=\s))?(?:\s*[:|→│] ?|\s|$)/;
+const ELIDED_LINE = /^\s*(?:\/\/|\/\*|#|--)?\s*[[(]?(?:\.\.\.|…)(?:[\s\])].*)?$/;
+const DIFF_HEADER = /^(?:@@ |diff --git |--- a\/|\+\+\+ b\/)/;
+const GAP = new RegExp(`${REDACTED.source}|\\.\\.\\.|…`);
+
+/** The form in which lines are compared. Comment marks go, because models quote a comment as running prose. */
+export function comparable(line: string): string {
+  return squeeze(line).replace(COMMENT_MARK, "");
+}
+
+/** Reads a quote in each of the ways that models decorate one: fences, line numbers, diff markers, elisions. */
+export function parseQuote(text: string): Quote {
+  const raw = codeLines(text.replace(/^\s*`([^`\n]+)`\s*$/, "$1"));
+  const unnumbered = withoutLineNumbers(raw.filter((line) => !DIFF_HEADER.test(line)));
+  const marked = unnumbered.some((line) => /^\s*[+-]/.test(line));
+  const side = (dropped: string) =>
+    unnumbered.filter((line) => !line.trimStart().startsWith(dropped)).map((line) => line.replace(/^\s*[+-]/, ""));
+  const [after, before] = marked ? [side("-"), side("+")] : [unnumbered, unnumbered];
+
+  const texts = new Set([raw, unnumbered, after, before].map((lines) => lines.join("\n")));
+  const whole = [...texts].map((reading) => toNeedle(reading, REDACTED));
+  for (const reading of texts) {
+    if (!/\.\.\.|…/.test(reading)) continue;
+    const elided = reading.split("\n").map((line) => (ELIDED_LINE.test(line) ? "…" : line));
+    whole.push(toNeedle(elided.join("\n"), GAP));
+  }
+  return {
+    whole: whole.filter((needle) => needle.length > 0),
+    lines: () =>
+      [...new Set([after, before])]
+        .flatMap((lines) => lines.map((line, offset) => ({ needle: toNeedle(line, GAP), offset })))
+        .filter(({ needle }) => isDistinctive(needle)),
+    deletes: unnumbered.some((line) => line.startsWith("-")) && !unnumbered.some((line) => line.startsWith("+")),
+    onlySecret: REDACTED.test(text) && !whole.some(hasWords),
+  };
+}
+
+export function isDistinctive(needle: Needle): boolean {
+  return needle.length >= DISTINCTIVE_LENGTH && hasWords(needle);
+}
+
+export function hasWords(needle: Needle): boolean {
+  return needle.parts.some((part) => /[\p{L}\p{N}]/u.test(part));
+}
+
+function withoutLineNumbers(lines: string[]): string[] {
+  const numbered = lines.filter((line) => LINE_NUMBER.test(line)).length;
+  return numbered * 2 >= lines.length ? lines.map((line) => line.replace(LINE_NUMBER, "$1")) : lines;
+}
+
+function toNeedle(text: string, gap: RegExp): Needle {
+  const pieces = text.split(gap).filter((piece) => piece.trim() !== "");
+  const parts = pieces.map((piece) => piece.split("\n").map(comparable).join("")).filter(Boolean);
+  // A word that touches a gap may be cut short.
+  const first = pieces[0] ?? "";
+  const words = first.match(WORD) ?? [];
+  const whole = gap.test(text) ? words.slice(Number(/^\w/.test(first) && !text.startsWith(first)), -1) : words;
+  return { parts, words: whole, length: parts.reduce((sum, part) => sum + part.length, 0) };
+}

@@ -1,0 +1,70 @@
+import { compact } from "../collections.js";
+import { isInsideCheckout } from "../read/path.js";
+import type { Draft, Gates } from "../schema.js";
+import { isUngrounded } from "../verdict.js";
+import { Checkout, type CheckoutOptions } from "./checkout.js";
+import { type Location, locate } from "./locate.js";
+import { isDistinctive, parseQuote, type Quote } from "./quote.js";
+
+const OUTSIDE_DIFF = "verified: the quote is in a file that the change does not touch";
+
+/**
+ * Looks for each finding's quote in the code. A finding is moved to where its quote is; one whose quote is nowhere
+ * becomes `uncertain`. `snippet_check` records which. A linter's finding is left as it is.
+ */
+export function checkQuotes<T extends Draft>(findings: readonly T[], options: CheckoutOptions): Promise<(T & Draft)[]> {
+  return checkQuotesIn(new Checkout(options), findings);
+}
+
+export async function checkQuotesIn<T extends Draft>(checkout: Checkout, findings: readonly T[]): Promise<T[]> {
+  await checkout.prefetch(findings.filter((finding) => finding.code_snippet).map((finding) => finding.file));
+  const checked: T[] = [];
+  for (const finding of findings) checked.push(await checkQuote(finding, checkout));
+  return checked;
+}
+
+export function countQuoteChecks(findings: readonly Draft[]): NonNullable<Gates["snippet"]> {
+  return {
+    examined: findings.filter((finding) => finding.snippet_check).length,
+    demoted: findings.filter(isUngrounded).length,
+    recovered_outside_diff: findings.filter((finding) => finding.snippet_check === OUTSIDE_DIFF).length,
+  };
+}
+
+async function checkQuote<T extends Draft>(finding: T, checkout: Checkout): Promise<T> {
+  const named = { ...finding, file: await checkout.resolve(finding.file) };
+  if (finding.tool) return named;
+  if (!finding.code_snippet?.trim()) return demote(named, "the finding quotes no code");
+
+  const quote = parseQuote(finding.code_snippet);
+  const location = await locate(quote, named, checkout);
+  if (!location) return demote(named, await whyMissing(quote, named.file, checkout));
+  return {
+    ...moveTo(location, finding),
+    snippet_check: checkout.isOutsideDiff(location.file) ? OUTSIDE_DIFF : "passed",
+  };
+}
+
+function moveTo<T extends Draft>({ file, side, line, end }: Location, finding: T): T {
+  // A finding may name the one faulty line and quote the lines around it. It keeps its line, unless a fix needs the span.
+  const inside = finding.line !== undefined && line <= finding.line && (finding.line_end ?? finding.line) <= end;
+  const stays = inside && file === finding.file && finding.line !== line && !finding.suggested_fix;
+  const moved = !stays && (file !== finding.file || line !== finding.line);
+  return compact({
+    ...finding,
+    ...(!stays && { file, line, line_end: end > line || finding.line_end ? end : undefined }),
+    side: side === "base" ? side : undefined,
+    reported_at: moved ? compact({ file: finding.file, line: finding.line }) : finding.reported_at,
+  });
+}
+
+function demote<T extends Draft>(finding: T, reason: string): T {
+  return { ...finding, confidence: "uncertain", snippet_check: `demoted: ${reason}` };
+}
+
+async function whyMissing(quote: Quote, file: string, checkout: Checkout): Promise<string> {
+  if (file === "") return "the finding names no file, and no single changed file holds the quote";
+  if (!isInsideCheckout(file)) return "the file is outside the checkout";
+  if (!(await checkout.head(file))) return "the file is not in the checkout";
+  return quote.whole.some(isDistinctive) ? "the quote is not in the file" : "the quote is too short to place";
+}

@@ -1,0 +1,64 @@
+import { compact, minBy } from "../collections.js";
+import { AbsorbedFinding, Confidence, type Draft } from "../schema.js";
+import { compareText, confidenceRank, isCounted, isUngrounded, severityRank } from "../verdict.js";
+
+/** A finding with the name of the pass that reported it. */
+export type PassFinding = Draft & { pass: string };
+
+/**
+ * Folds one group of duplicates into a finding. The best-grounded wording leads and the others go to `absorbed`.
+ * The highest severity wins, and agreement between passes raises the confidence by one step.
+ */
+export function mergeFindings(group: readonly PassFinding[]): Draft {
+  const [lead, ...others] = group.toSorted(byStanding);
+  if (!lead) throw new RangeError("A group holds at least one finding.");
+  const members = [lead, ...others];
+  const { pass: _, ...shown } = lead;
+  const confirmed_by = [...new Set(members.flatMap((member) => member.confirmed_by ?? member.pass))];
+  if (others.length === 0) return { ...shown, confirmed_by };
+
+  const related = new Set(members.flatMap((member) => member.related_to ?? []));
+  const standing = members.filter((member) => !isSetAside(member));
+  return compact({
+    ...shown,
+    severity: (minBy(standing, (member) => severityRank(member.severity)) ?? lead).severity,
+    confidence: jointConfidence(standing) ?? lead.confidence,
+    pattern: members.find((member) => member.pattern)?.pattern,
+    related_to: related.size > 0 ? [...related] : undefined,
+    confirmed_by,
+    absorbed: [...(lead.absorbed ?? []), ...others.flatMap((other) => [absorb(other), ...(other.absorbed ?? [])])],
+  });
+}
+
+function isSetAside(finding: Draft): boolean {
+  return finding.claim_check === "refuted" || finding.dismissed !== undefined;
+}
+
+function byStanding(a: PassFinding, b: PassFinding): number {
+  return (
+    Number(isSetAside(a)) - Number(isSetAside(b)) ||
+    Number(isUngrounded(a)) - Number(isUngrounded(b)) ||
+    Number(isCounted(b)) - Number(isCounted(a)) ||
+    severityRank(a.severity) - severityRank(b.severity) ||
+    Number(a.tool !== undefined) - Number(b.tool !== undefined) ||
+    confidenceRank(a.confidence) - confidenceRank(b.confidence) ||
+    Number(!a.suggested_fix) - Number(!b.suggested_fix) ||
+    compareText(a.pass, b.pass) ||
+    compareText(a.title, b.title)
+  );
+}
+
+/** Only grounded findings vouch for each other: two invented quotes are no more evidence than one. */
+function jointConfidence(members: PassFinding[]): Confidence | undefined {
+  const grounded = members.filter((member) => !isUngrounded(member));
+  const surest = minBy(grounded, (member) => confidenceRank(member.confidence));
+  if (new Set(grounded.map((member) => member.pass)).size < 2) return surest?.confidence;
+  return Confidence.options[Math.max(0, confidenceRank(surest?.confidence) - 1)];
+}
+
+const ABSORBED_FIELDS = Object.keys(AbsorbedFinding.shape) as (keyof AbsorbedFinding)[];
+
+function absorb(finding: PassFinding): AbsorbedFinding {
+  const fields = ABSORBED_FIELDS.filter((field) => finding[field] !== undefined);
+  return Object.fromEntries(fields.map((field) => [field, finding[field]])) as AbsorbedFinding;
+}

@@ -1,0 +1,42 @@
+import { stemmer } from "stemmer";
+import { CONCEPTS, FILLER } from "./vocabulary.js";
+
+const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}";
+const TOKEN = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}_])+`, "gu");
+const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
+const WORD_BREAK = /_+|(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+
+/** Returns a function from a text to its terms, in order. It remembers words, so use one for a whole batch. */
+export function createTokenizer(): (text: string) => string[] {
+  const known = new Map<string, string[]>();
+  return (text) => {
+    const terms: string[] = [];
+    for (const token of text.match(/[^\0-\x7f]/.test(text) ? TOKEN : /\w+/g) ?? []) {
+      let own = known.get(token);
+      if (!own) {
+        own = IS_UNSPACED.test(token) ? characterPairs(token) : wordTerms(token);
+        known.set(token, own);
+      }
+      for (const term of own) terms.push(term);
+    }
+    return terms;
+  };
+}
+
+/** An identifier counts as itself and as its words, so that `userId` meets both `user_id` and "the user's id". */
+function wordTerms(token: string): string[] {
+  const words = token
+    .split(WORD_BREAK)
+    .filter(Boolean)
+    .map((word) => word.toLowerCase());
+  const terms = words
+    .filter((word) => !FILLER.has(word))
+    .map((word) => stemmer(word))
+    .map((stem) => CONCEPTS.get(stem) ?? stem);
+  return words.length > 1 ? [words.join(""), ...terms] : terms;
+}
+
+function characterPairs(run: string): string[] {
+  const characters = [...run];
+  return characters.length === 1 ? characters : characters.slice(1).map((next, index) => characters[index] + next);
+}

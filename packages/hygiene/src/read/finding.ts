@@ -1,0 +1,147 @@
+import { type Draft, Finding, type Severity } from "../schema.js";
+import { lookup, oneLine, shorten } from "../text.js";
+import { relativePath } from "./path.js";
+
+/** Something wrong with one entry of a list of findings. */
+export interface ReadProblem {
+  /** The entry's place in its list, counted from 1. */
+  position: number;
+  field: string;
+  message: string;
+  /** Whether the finding was kept without that field. If not, `entry` holds it as it came. */
+  kept: boolean;
+  entry?: unknown;
+}
+
+export interface ReadResult {
+  findings: Draft[];
+  problems: ReadProblem[];
+}
+
+type Fields = Record<string, unknown>;
+
+const DraftSchema = Finding.partial({ id: true });
+const TITLE_LENGTH = 120;
+
+const FIELD_OF = lookup({
+  file: "path filename file_path",
+  line: "start_line line_start line_number lines",
+  line_end: "end_line",
+  problem: "description message body",
+  action: "recommendation",
+  code_snippet: "snippet quote",
+});
+
+const SEVERITY_OF = lookup<Severity>({
+  BLOCKING: "blocking blocker",
+  CRITICAL: "critical high error major",
+  WARNING: "warning warn medium moderate",
+  INFO: "info low minor note nit suggestion",
+});
+
+const CONFIDENCE_OF = lookup({ verified: "verified high", likely: "likely medium", uncertain: "uncertain low" });
+
+/** Reads findings as models write them. A wrong entry is reported and does not affect the others. */
+export function normalizeFindings(entries: readonly unknown[], options: { root?: string } = {}): ReadResult {
+  const result: ReadResult = { findings: [], problems: [] };
+  for (const [index, entry] of entries.entries()) {
+    const { finding, faults } = normalizeFinding(entry, options.root);
+    if (finding) result.findings.push(finding);
+    for (const fault of faults) {
+      result.problems.push({ position: index + 1, ...fault, ...(finding ? { kept: true } : { kept: false, entry }) });
+    }
+  }
+  return result;
+}
+
+export function describeProblem({ position, field, message, kept }: ReadProblem): string {
+  return `finding ${position}, ${field}: ${message}; ${kept ? "the field is ignored" : "the finding is left out"}`;
+}
+
+export function isObject(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function normalizeFinding(entry: unknown, root?: string) {
+  if (!isObject(entry)) return { faults: [{ field: "finding", message: `expected an object, got ${show(entry)}` }] };
+  const fields = canonicalNames(entry);
+  tidyLabels(fields);
+  tidyPlace(fields, root);
+  tidyText(fields);
+
+  const parsed = DraftSchema.safeParse(fields);
+  if (parsed.success) return { finding: parsed.data, faults: [] };
+  const messages = new Map(parsed.error.issues.map((issue) => [String(issue.path[0]), issue.message]));
+  const faults = [...messages].map(([field, message]) => ({
+    field,
+    message: field in fields ? `${show(fields[field])} is not valid (${message})` : "it is missing",
+  }));
+  const sound = Object.fromEntries(Object.entries(fields).filter(([field]) => !messages.has(field)));
+  return { finding: DraftSchema.safeParse({ file: "", problem: "", action: "", ...sound }).data, faults };
+}
+
+/** Fields in snake_case under their planwerk names. A null or an empty text counts as absent. */
+function canonicalNames(entry: Fields): Fields {
+  const fields: Fields = {};
+  for (const [key, value] of Object.entries(entry)) {
+    if (value === null || value === undefined || value === "") continue;
+    const name = key in Finding.shape ? key : snakeCase(key);
+    const alias = FIELD_OF.get(name);
+    if (alias) fields[alias] ??= value;
+    else if (Object.hasOwn(Finding.shape, name)) fields[name] = value;
+  }
+  return fields;
+}
+
+function tidyLabels(fields: Fields): void {
+  const tidy = (field: string, read: (label: string) => string | undefined) => {
+    const value = fields[field];
+    if (typeof value === "string") fields[field] = read(value.trim().toLowerCase()) ?? value;
+  };
+  tidy("severity", (label) => SEVERITY_OF.get(label));
+  tidy("confidence", (label) => CONFIDENCE_OF.get(label));
+  tidy("actionability", (label) => label.replace(/[\s_]+/, "-").replace("autofix", "auto-fix"));
+  tidy("fix_class", (label) => label.toUpperCase());
+  tidy("side", (label) => ({ left: "base", right: "head" })[label] ?? label);
+  if (typeof fields.id === "number") fields.id = String(fields.id);
+}
+
+function tidyPlace(fields: Fields, root?: string): void {
+  fields.file ??= "";
+  if (typeof fields.file === "string") {
+    const [, path = fields.file, lines] = /^(.+?)(?::|#L)(\d+(?:-L?\d+)?)(?::\d+)?$/.exec(fields.file.trim()) ?? [];
+    fields.file = relativePath(path.trim(), root);
+    if (lines) fields.line ??= lines;
+  }
+  for (const field of ["line", "line_end"]) {
+    const [, first, last] = /^\s*L?(\d+)(?:\s*[-–]\s*L?(\d+))?\s*$/i.exec(String(fields[field])) ?? [];
+    if (first) fields[field] = Number(first);
+    if (last) fields.line_end ??= Number(last);
+    if (fields[field] === 0) delete fields[field];
+  }
+  const { line, line_end } = fields;
+  if (typeof line === "number" && typeof line_end === "number" && line_end < line) {
+    Object.assign(fields, { line: line_end, line_end: line });
+  }
+}
+
+function tidyText(fields: Fields): void {
+  for (const [field, value] of Object.entries(fields)) {
+    if (typeof value === "string" && value.includes("\r\n")) fields[field] = value.replaceAll("\r\n", "\n");
+  }
+  if (typeof fields.title === "string") fields.title = oneLine(fields.title);
+  if (!fields.title && typeof fields.problem === "string") {
+    fields.title = shorten(oneLine(fields.problem.trim().split(/\n|(?<=[.。])\s/, 1)[0] ?? ""), TITLE_LENGTH);
+  }
+  fields.problem ??= "";
+  fields.action ??= "";
+}
+
+function snakeCase(key: string): string {
+  return key.replace(/([a-z])[- ]?([A-Z])|-/g, "$1_$2").toLowerCase();
+}
+
+function show(value: unknown): string {
+  if (typeof value === "object" && value !== null) return Array.isArray(value) ? "a list" : "an object";
+  return typeof value === "string" ? JSON.stringify(value) : String(value);
+}

@@ -1,0 +1,114 @@
+import type { AbsorbedFinding, Draft, Evidence, FixOption } from "../schema.js";
+import { codeLines } from "../text.js";
+import { isUngrounded } from "../verdict.js";
+import { codeBlock, codeSpan, contain, containLine } from "./prose.js";
+
+export interface ProseOptions {
+  /** Applied to each piece of model-written Markdown, after its HTML and headings were escaped. */
+  prose?: (markdown: string) => string;
+  /** The address of a finding's lines. */
+  link?: (finding: Draft) => string | undefined;
+}
+
+export interface FindingOptions extends ProseOptions {
+  /** For a comment on the lines themselves: a bold title, and no location or quote. */
+  inline?: boolean;
+  /** Shown as a one-click `suggestion` block in place of the plain fix. Take it from `anchorFindings`. */
+  suggestion?: string;
+}
+
+export interface Writer {
+  block(markdown: string): string;
+  line(markdown: string): string;
+}
+
+export function writerOf({ prose = (markdown) => markdown }: ProseOptions): Writer {
+  return { block: (markdown) => prose(contain(markdown)), line: (markdown) => prose(containLine(markdown)) };
+}
+
+/** One finding as Markdown: a section of the report, or the body of an inline comment. */
+export function renderFinding(finding: Draft, options: FindingOptions = {}): string {
+  const write = writerOf(options);
+  const { title, problem, action, code_snippet } = finding;
+  const labelled = (label: string, text?: string) => text?.trim() && paragraph(label, write.block(text));
+  const blocks = [
+    options.inline
+      ? `**${finding.severity}**: ${write.line(title)}`
+      : `### ${finding.id ? `${finding.id}: ` : ""}${write.line(title)}`,
+    facts(finding, options, write),
+    problem !== title && labelled("Problem", problem),
+    !options.inline && code_snippet?.trim() && `**Code**:\n\n${codeOf(code_snippet, finding.file)}`,
+    labelled("Action Required", action),
+    fix(finding, options.suggestion),
+    fixOptions(finding, write),
+    isUngrounded(finding) && labelled("Ungrounded", finding.snippet_check?.replace(/^demoted:\s*/, "")),
+    labelled("Refuted", finding.verification_note),
+    ...(finding.counter_evidence ?? []).map(evidence),
+    finding.claim_check === "unverifiable" && labelled("Not confirmed", finding.claim_note),
+    labelled("Dismissed", finding.dismissed),
+    ...(finding.absorbed ?? [])
+      .filter((other) => other.problem !== problem || other.title !== title)
+      .map((other) => absorbed(other, write)),
+  ];
+  return blocks.filter(Boolean).join("\n\n");
+}
+
+/** `src/a.ts:10-12` */
+export function locationOf({ file, line, line_end }: Pick<Draft, "file" | "line" | "line_end">): string {
+  return file + (line ? `:${line}` : "") + (line && line_end && line_end > line ? `-${line_end}` : "");
+}
+
+/** A text that opens with a fence, a list or a quote needs a line of its own. */
+function paragraph(label: string, text: string): string {
+  return `**${label}**:${/^(?:```|~~~|[-*+>|] |\d+[.)] )/.test(text) ? "\n\n" : " "}${text}`;
+}
+
+function facts(finding: Draft, { inline, link }: FindingOptions, write: Writer): string {
+  const { confirmed_by = [], related_to = [] } = finding;
+  const address = finding.file && !inline ? link?.(finding) : undefined;
+  const place = address ? `[${codeSpan(locationOf(finding))}](<${address}>)` : codeSpan(locationOf(finding));
+  const entries = {
+    File: !inline && finding.file && place + (finding.side === "base" ? " (before the change)" : ""),
+    Fix: finding.fix_class,
+    Confidence: finding.confidence,
+    Pattern: finding.pattern && write.line(finding.pattern),
+    Tool: finding.tool && write.line(finding.tool),
+    Claim: finding.claim_check,
+    "Confirmed by": confirmed_by.length > 1 && write.line(confirmed_by.join(", ")),
+    Related: !inline && related_to.length > 0 && write.line(related_to.join(", ")),
+  };
+  return Object.entries(entries)
+    .flatMap(([label, value]) => (value ? `**${label}**: ${value}` : []))
+    .join(" · ");
+}
+
+function fix({ suggested_fix, file }: Draft, suggestion?: string): string | undefined {
+  if (suggestion !== undefined) return codeBlock(suggestion, "suggestion");
+  return suggested_fix?.trim() && `**Suggested Fix**:\n\n${codeOf(suggested_fix, file)}`;
+}
+
+function codeOf(code: string, file: string): string {
+  // An extension is short, which also keeps a file from naming the `suggestion` language.
+  return codeBlock(codeLines(code).join("\n"), /\.(\w{1,6})$/.exec(file)?.[1]);
+}
+
+function fixOptions({ fix_options = [], recommended_option, recommendation_reasoning }: Draft, write: Writer): string {
+  if (fix_options.length === 0) return "";
+  const item = ({ id, approach, pros, cons, effort, risk_if_skipped }: FixOption) => {
+    const details = Object.entries({ Pros: pros, Cons: cons, Effort: effort, "Risk if skipped": risk_if_skipped });
+    const lines = details.flatMap(([label, text]) => (text ? `\n  - ${label}: ${write.line(text)}` : []));
+    return `- **${write.line(id)}**${id === recommended_option ? " (recommended)" : ""}: ${write.line(approach)}${lines.join("")}`;
+  };
+  const why = recommendation_reasoning ? `\n\n${write.block(recommendation_reasoning)}` : "";
+  return `**Options**:\n\n${fix_options.map(item).join("\n")}${why}`;
+}
+
+function evidence({ file, quote, absent = "" }: Evidence): string {
+  if (quote) return `In ${codeSpan(file)}:\n\n${codeOf(quote, file)}`;
+  return `${codeSpan(absent)} does not occur in ${file ? codeSpan(file) : "the repository"}.`;
+}
+
+function absorbed({ pass, title, problem }: AbsorbedFinding, write: Writer): string {
+  const text = problem.startsWith(title) ? problem : [title.replace(/[.。]$/, ""), problem].filter(Boolean).join(". ");
+  return `> Also reported by ${codeSpan(pass)}: ${write.line(text)}`;
+}

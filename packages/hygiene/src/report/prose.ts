@@ -1,0 +1,63 @@
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { oneLine } from "../text.js";
+
+type Node = ReturnType<typeof fromMarkdown> | ReturnType<typeof fromMarkdown>["children"][number];
+
+const MAY_BREAK_OUT = /<|!\[|```|~~~|^[\s>*+\d.)-]*#|^\s*[=-]+\s*$/m;
+/** Escaping HTML uncovers the Markdown that was inside it, which may need escaping in turn. */
+const ROUNDS = 4;
+
+/** Markdown from a model, made unable to change the page around it: no HTML, images or headings, and no open fence. */
+export function contain(markdown: string): string {
+  let text = printable(markdown).trim();
+  for (let round = 0; round < ROUNDS; round++) {
+    const edits = MAY_BREAK_OUT.test(text) ? editsIn(fromMarkdown(text), text, true) : [];
+    if (edits.length === 0) return text;
+    const cuts = edits.toSorted((a, b) => a.at - b.at);
+    const pieces = cuts.map(({ at, insert }, index) => text.slice(cuts[index - 1]?.at ?? 0, at) + insert);
+    text = pieces.join("") + text.slice(cuts.at(-1)?.at);
+  }
+  return codeBlock(markdown);
+}
+
+/** The same for text that has to stay on one line. */
+export function containLine(markdown: string): string {
+  // The leading word keeps the text from being read as the start of a block.
+  return contain(`x ${oneLine(markdown)}`).slice(2);
+}
+
+export function codeBlock(code: string, language = ""): string {
+  const fence = "`".repeat(Math.max(3, longestTicks(code) + 1));
+  return `${fence}${language}\n${printable(code).replace(/\n$/, "")}\n${fence}`;
+}
+
+export function codeSpan(code: string): string {
+  const ticks = "`".repeat(longestTicks(code) + 1);
+  const padding = code.includes("`") ? " " : "";
+  return ticks + padding + printable(code).replace(/\n/g, " ") + padding + ticks;
+}
+
+/** Without control characters, which a terminal would obey. */
+export function printable(text: string): string {
+  return text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+}
+
+function longestTicks(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+}
+
+function editsIn(node: Node, text: string, topLevel: boolean): { at: number; insert: string }[] {
+  const start = node.position?.start.offset ?? 0;
+  const end = node.position?.end.offset ?? 0;
+  const source = text.slice(start, end);
+  const escapeAt = (offset: number) => ({ at: start + offset, insert: "\\" });
+  if (node.type === "html") return [...source.matchAll(/(?<!\\)</g)].map(({ index }) => escapeAt(index));
+  if (node.type === "image" || node.type === "imageReference") return [escapeAt(0)];
+  if (node.type === "heading") return [escapeAt(source.startsWith("#") ? 0 : source.search(/(?<![=-])[=-]+\s*$/))];
+  if (node.type === "code" && topLevel) {
+    const fence = /^(?:`{3,}|~{3,})/.exec(source)?.[0];
+    const closed = !fence || new RegExp(`\\n {0,3}${fence}+[ \\t]*$`).test(source);
+    return closed ? [] : [{ at: end, insert: `\n${fence}` }];
+  }
+  return "children" in node ? node.children.flatMap((child) => editsIn(child, text, node.type === "root")) : [];
+}
