@@ -1,4 +1,4 @@
-import { type ErrorKind, PlanwerkError } from "@planwerk/core";
+import { type ErrorKind, messageOf, PlanwerkError, redact } from "@planwerk/core";
 import { MINIMUM_CLAUDE_VERSION } from "./bounds.js";
 import type { PassUsage } from "./usage.js";
 
@@ -55,4 +55,9 @@ export class RunnerError extends PlanwerkError<RunnerErrorCode> {
 
 export function cancelled(): RunnerError {
   return new RunnerError("runner.cancelled", "The session was cancelled.");
+}
+
+export function asRunnerError(cause: unknown): RunnerError {
+  if (cause instanceof RunnerError) return cause;
+  return new RunnerError("runner.crashed", `The session could not run: ${redact(messageOf(cause))}`, { cause });
 }

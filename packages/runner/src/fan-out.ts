@@ -1,4 +1,4 @@
-import { asRunnerError } from "./session.js";
+import { asRunnerError } from "./errors.js";
 import type { Runner, SessionOutcome, SessionRequest } from "./types.js";
 
 /**

@@ -2,6 +2,9 @@ import { messageOf } from "@planwerk/core";
 import * as z from "zod";
 import { RunnerError } from "./errors.js";
 
+/** Each object that never closes costs a scan of the rest of the text. */
+const MOST_UNCLOSED = 16;
+
 export type Reading<T> =
   | { status: "valid"; reply: T }
   /** It has every field but does not fit, so it can be repaired without inventing anything. */
@@ -22,12 +25,13 @@ export function replySchema(reply: z.ZodType): z.core.JSONSchema.BaseSchema {
 /** Finds the reply in what a model wrote. Its last try counts: an earlier one may be a quote, or since withdrawn. */
 export function readReply<T>(outputs: readonly string[], reply: z.ZodType<T>): Reading<T> {
   const { required = [], properties = {} } = replySchema(reply);
+  const keys = Object.keys(properties);
   const names = (text: string, key: string): boolean => text.includes(`"${key}"`);
   const isTry = (text: string): boolean =>
     required.length > 0
       ? required.every((key) => names(text, key))
-      : text === outputs.at(-1) || Object.keys(properties).some((key) => names(text, key));
-  const draft = outputs.flatMap(objectsIn).findLast(isTry);
+      : text === outputs.at(-1) || keys.some((key) => names(text, key));
+  const draft = outputs.flatMap((output) => objectsIn(output, keys)).findLast(isTry);
   if (draft === undefined) return { status: "missing" };
 
   let value: unknown;
@@ -41,15 +45,22 @@ export function readReply<T>(outputs: readonly string[], reply: z.ZodType<T>): R
   return { status: "draft", draft, problem: z.prettifyError(parsed.error) };
 }
 
-/** The outermost spans of a text that open like a JSON object. One that never closes was cut off, and is left out. */
-function objectsIn(text: string): string[] {
+/** The outermost spans of a text that open like a JSON object. */
+function objectsIn(text: string, replyKeys: string[]): string[] {
   const objects: string[] = [];
-  const opening = /\{\s*["}]/g;
-  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+  const opening = /\{\s*(?:\}|"(\w*))/g;
+  let unclosed = 0;
+  for (let match = opening.exec(text); match && unclosed < MOST_UNCLOSED; match = opening.exec(text)) {
     const end = endOfObject(text, match.index);
-    if (end === undefined) break;
-    objects.push(text.slice(match.index, end));
-    opening.lastIndex = end;
+    if (end !== undefined) {
+      objects.push(text.slice(match.index, end));
+      opening.lastIndex = end;
+    } else if (replyKeys.includes(match[1] ?? "")) {
+      // The reply itself was cut off. Neither a part of it nor what came before it may pass for the whole.
+      return [];
+    } else {
+      unclosed++;
+    }
   }
   return objects;
 }

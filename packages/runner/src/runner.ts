@@ -3,7 +3,7 @@ import { checkRequest } from "./check-request.js";
 import { readLogin } from "./claude/login.js";
 import { checkInstallation } from "./claude/preflight.js";
 import type { Host } from "./converse.js";
-import { cancelled } from "./errors.js";
+import { asRunnerError, cancelled } from "./errors.js";
 import { fanOut } from "./fan-out.js";
 import { Ledger } from "./ledger.js";
 import { type RunnerOptions, settingsFrom } from "./options.js";
@@ -27,7 +27,7 @@ export function createRunner(options: RunnerOptions = {}): Runner {
   function host(): Promise<Host> {
     checked ??= check().catch((error: unknown) => {
       checked = undefined;
-      throw error;
+      throw asRunnerError(error);
     });
     return checked;
   }

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { messageOf, redact } from "@planwerk/core";
+import { redact } from "@planwerk/core";
 import { stateDirectory, writePrivateFile } from "@planwerk/core/fs";
 import { BOUNDS } from "./bounds.js";
 import { converse, type Host, type Session } from "./converse.js";
-import { cancelled, RunnerError } from "./errors.js";
+import { asRunnerError, cancelled, RunnerError } from "./errors.js";
 import type { SessionRequest, SessionResult } from "./types.js";
 import { repairPrompt } from "./wording.js";
 
@@ -69,11 +69,6 @@ async function withEvidence(thrown: unknown, request: SessionRequest, session: S
     rawOutputPath,
     sessionId,
   });
-}
-
-export function asRunnerError(cause: unknown): RunnerError {
-  if (cause instanceof RunnerError) return cause;
-  return new RunnerError("runner.crashed", `The session could not run: ${redact(messageOf(cause))}`, { cause });
 }
 
 async function keepRawOutput({ outputs, host }: Session): Promise<string | undefined> {

@@ -1,5 +1,4 @@
 import type { SessionRequest } from "../types.js";
-import { GITHUB_TOKENS } from "./environment.js";
 
 /** What a session may load and do, as Claude Code's flags, settings and variables. */
 export interface Confinement {
@@ -36,8 +35,7 @@ function editing(request: SessionRequest, inheritUserConfig: boolean): Confineme
       ...["--permission-mode", "auto", "--disallowed-tools", ...PUBLISH_RULES],
       ...toolFlags(request, tools, COMMIT_RULES),
     ],
-    // Claude Code applies the `env` of the user's settings by itself, past the allowlist.
-    settings: inheritUserConfig ? { env: Object.fromEntries(GITHUB_TOKENS.map((name) => [name, ""])) } : {},
+    settings: {},
     env: {
       ...withoutPushing(),
       // Background commands are off, so a long test suite has to fit in the foreground.

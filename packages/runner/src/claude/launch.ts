@@ -8,6 +8,7 @@ import type { SessionRequest } from "../types.js";
 import { confine } from "./access.js";
 import type { Login } from "./login.js";
 import type { Command } from "./process.js";
+import { SHELL_SETUP } from "./shell-setup.js";
 
 export interface Launch {
   settings: Settings;
@@ -43,8 +44,8 @@ export async function prepareCommand(request: SessionRequest, launch: Launch, sc
     await writePrivateFile(path, content);
     return [flag, path];
   };
-  const [empty, temporary] = [join(scratch, "empty"), join(scratch, "tmp")];
-  await Promise.all([mkdir(empty), mkdir(temporary)]);
+  const [empty, temporary, shellSetup] = [join(scratch, "empty"), join(scratch, "tmp"), join(scratch, "setup.sh")];
+  await Promise.all([mkdir(empty), mkdir(temporary), writePrivateFile(shellSetup, SHELL_SETUP)]);
 
   return {
     cwd: request.access === "none" ? empty : request.cwd,
@@ -70,6 +71,7 @@ export async function prepareCommand(request: SessionRequest, launch: Launch, sc
       ...OWN_ENVIRONMENT,
       ...confinement.env,
       CLAUDE_CODE_TMPDIR: temporary,
+      CLAUDE_ENV_FILE: shellSetup,
     },
   };
 }

@@ -60,6 +60,7 @@ export async function takeTurn(claude: ClaudeProcess, prompt: TextBlock[], conte
         break;
       case "result":
         account.settle(message.model_usage_since_last_result);
+        if (message.structured_output) turn.closing.push(JSON.stringify(message.structured_output));
         return { ...turn, failure: stop.signal.reason ?? failureOf(message, errorClass) };
     }
   }
