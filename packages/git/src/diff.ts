@@ -8,11 +8,26 @@ export interface ChangedPath {
   status: "added" | "deleted" | "modified" | "renamed";
 }
 
-/** The unified diff of two commits or trees. It is the same whatever the user's config and the change's attributes say. */
-export async function diffBetween(repository: Repository, from: string, to: string): Promise<string> {
+/** So that no command line grows with the size of a change. */
+const FILES_PER_CALL = 250;
+
+/**
+ * The unified diff of two commits or trees, or of `only` some of its files. It is the same whatever the user's config
+ * and the change's attributes say.
+ */
+export async function diffBetween(
+  repository: Repository,
+  from: string,
+  to: string,
+  only?: readonly ChangedPath[],
+): Promise<string> {
   const format = ["--patch", "--unified=3", "--indent-heuristic", "--src-prefix=a/", "--dst-prefix=b/", "--full-index"];
-  const text = await diffTree(repository, format, from, to);
-  return text && `${text}\n`;
+  const texts = only ? [] : [await diffTree(repository, format, from, to)];
+  for (let start = 0; only && start < only.length; start += FILES_PER_CALL) {
+    const paths = only.slice(start, start + FILES_PER_CALL).flatMap(({ path, oldPath }) => [path, oldPath]);
+    texts.push(await diffTree(repository, format, from, to, [...new Set(paths)]));
+  }
+  return texts.map((text) => text && `${text}\n`).join("");
 }
 
 /** The files that differ between two commits or trees. */
@@ -29,14 +44,38 @@ export async function changedPaths(repository: Repository, from: string, to: str
 
 const STATUSES: Record<string, ChangedPath["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
-function diffTree(repository: Repository, format: readonly string[], from: string, to: string): Promise<string> {
+function diffTree(
+  repository: Repository,
+  format: readonly string[],
+  from: string,
+  to: string,
+  paths: readonly string[] = [],
+): Promise<string> {
   const { gitDir } = repository;
   const config = ["core.quotePath=true", "core.attributesFile=/dev/null", "diff.suppressBlankEmpty=false"];
   const flags = ["-r", "--find-renames", "-l5000", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
   return repository.run(
-    [...config.flatMap((entry) => ["-c", entry]), "diff-tree", ...flags, ...format, "--end-of-options", from, to, "--"],
+    [
+      ...config.flatMap((entry) => ["-c", entry]),
+      "diff-tree",
+      ...flags,
+      ...format,
+      "--end-of-options",
+      from,
+      to,
+      "--",
+      ...paths,
+    ],
     // Away from the working tree and the index, git finds no `.gitattributes`, with which a change could mark its own
     // source as binary.
-    { cwd: gitDir, env: { GIT_DIR: gitDir, GIT_WORK_TREE: gitDir, GIT_INDEX_FILE: join(gitDir, "no-index") } },
+    {
+      cwd: gitDir,
+      env: {
+        GIT_LITERAL_PATHSPECS: "1",
+        GIT_DIR: gitDir,
+        GIT_WORK_TREE: gitDir,
+        GIT_INDEX_FILE: join(gitDir, "no-index"),
+      },
+    },
   );
 }

@@ -14,4 +14,5 @@ export { findRepository, openRepository, type Repository, withOptions } from "./
 export type { GitAuth, GitOptions, GitResult, RunOptions } from "./run.js";
 export { inScratch, type Scratch } from "./scratch.js";
 export { emptyTree, type Snapshot, snapshot } from "./snapshot.js";
-export { type TreeEntry, type TreeReader, treeAt } from "./tree.js";
+export { type TreeEntry, type TreeReader, treeAt, treeContains } from "./tree.js";
+export { gitVersion } from "./version.js";

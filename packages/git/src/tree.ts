@@ -77,3 +77,11 @@ async function readBlobs(repository: Repository, oids: ReadonlySet<string>): Pro
   }
   return texts;
 }
+
+/** Whether any file at `ref` holds the literal text, or one of its lines. */
+export async function treeContains(repository: Repository, ref: string, text: string): Promise<boolean> {
+  const args = ["grep", "--quiet", "--fixed-strings", "-f", "-", ref, "--"];
+  const result = await repository.attempt(args, { input: text });
+  if (!result.ok && result.exitCode !== 1) throw gitFailure(args, result);
+  return result.ok;
+}

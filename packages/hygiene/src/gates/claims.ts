@@ -73,8 +73,9 @@ function needsCheck(finding: Draft, willApply: ClaimOptions["willApply"]): boole
 async function ask(claims: Draft[], { verifyClaims, signal }: ClaimOptions) {
   try {
     const reply: unknown = await verifyClaims(structuredClone(claims), { signal });
-    const verdicts = (Array.isArray(reply) ? reply : []).flatMap(readVerdict).filter(({ index }) => index in claims);
-    return { verdicts, failure: verdicts.length === 0 ? "The verifier answered none of the claims." : undefined };
+    if (!Array.isArray(reply)) return { verdicts: [], failure: "The verifier did not answer with a list of verdicts." };
+    // A claim that a valid reply leaves out is marked `no-verdict`. That is no failure of the pass.
+    return { verdicts: reply.flatMap(readVerdict).filter(({ index }) => index in claims) };
   } catch (error) {
     signal?.throwIfAborted();
     return { verdicts: [], failure: messageOf(error) };

@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import type { Action } from "../invocation.js";
+
+interface CommandEntry {
+  summary: string;
+  load(): Promise<{ define(command: Command, action: Action): void }>;
+}
+
+/** Every command, in the order of the help text. */
+export const COMMANDS: Record<string, CommandEntry> = {
+  review: { summary: "review your branch or a pull request", load: () => import("./review.js") },
+
+  cache: { summary: "show or clear the cached passes", load: () => import("./cache.js") },
+  schema: { summary: "print the JSON Schema of a command's output", load: () => import("./schema.js") },
+  doctor: { summary: "check that this machine is ready", load: () => import("./doctor.js") },
+};

@@ -1,0 +1,118 @@
+import {
+  planReview,
+  previewReview,
+  type Review,
+  type ReviewOptions,
+  type ReviewPreview,
+  review,
+  reviewMarkdown,
+  reviewPrompts,
+} from "@planwerk/workflows/review";
+import { sideReader } from "@planwerk/workflows/stages";
+import { type Command, Option } from "commander";
+import { attribution } from "../attribution.js";
+import { type ChangeFlags, type OpenChange, withChange } from "../change.js";
+import { EXIT, type ExitCode } from "../exit.js";
+import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags } from "../flags/model.js";
+import { addReportFlags, type ReportFlags } from "../flags/report.js";
+import { repeatable, text } from "../flags/values.js";
+import type { Action, Invocation } from "../invocation.js";
+import { exitCodeOf, printReport, reportSettings } from "../report.js";
+import { withServices } from "../services.js";
+import { columns } from "../terminal/columns.js";
+import { printable } from "../terminal/printable.js";
+
+interface Flags extends ChangeFlags, ReportFlags, ModelFlags, CacheFlags {
+  thorough?: boolean;
+  specialists?: boolean;
+  coverageMap?: boolean;
+  ignore?: string[];
+  dryRun?: boolean;
+  printPrompt?: boolean;
+}
+
+export function define(command: Command, action: Action): void {
+  command
+    .argument("[pull-request]", "a URL, owner/repo#N or N (default: the work in this checkout)")
+    .option("--base <ref>", "compare with this branch or commit (default: the default branch)", text)
+    .option("--staged", "review the index, for a pre-commit hook")
+    .option("--local", "review the current branch's pull request, in this clone if it is clean and up to date")
+    .addOption(new Option("--force", "has no effect here: a review never changes a checkout").hideHelp())
+    .option("--ignore <glob>", "leave these files out; repeatable", repeatable)
+    .option("--thorough", "add an adversarial pass")
+    .option("--specialists", "add up to six specialists, by the files that changed")
+    .option("--coverage-map", "rate the tests of each changed function")
+    .option("--dry-run", "list the passes, files and input sizes, and call no model")
+    .addOption(new Option("--print-prompt", "print the prompts, and call no model").conflicts("dryRun"));
+  addReportFlags(command);
+  addModelFlags(command);
+  addCacheFlags(command);
+  command.action(
+    action<Flags>((invocation) => {
+      const needsModel = !invocation.flags.dryRun && !invocation.flags.printPrompt;
+      const run = needsModel ? runReview : showPlan;
+      return withChange(invocation, { pull: invocation.args[0], needsModel }, (opened) => run(invocation, opened));
+    }),
+  );
+}
+
+function optionsOf({ flags }: Invocation<Flags>, { config }: OpenChange): ReviewOptions {
+  const { thorough, specialists, coverageMap, ignore = [] } = flags;
+  return { thorough, specialists, coverageMap, ignore: [...(config.review.ignore ?? []), ...ignore] };
+}
+
+async function runReview(invocation: Invocation<Flags>, opened: OpenChange): Promise<ExitCode> {
+  const { change, config } = opened;
+  const settings = reportSettings(invocation.flags, config.review);
+  const options = optionsOf(invocation, opened);
+  const result = await withServices(invocation, config, (services) => review(change, options, services));
+  await printReport(invocation, result, settings, {
+    title: ["Review", result.change.name, result.change.title].filter(Boolean).join(": "),
+    readFile: sideReader(change),
+    markdown: (shown) => reviewMarkdown(result, { shown, attribution: attribution("Reviewed by", result.models) }),
+    notes: coverageNotes(result),
+  });
+  return exitCodeOf(result, settings);
+}
+
+async function showPlan(invocation: Invocation<Flags>, opened: OpenChange): Promise<ExitCode> {
+  const { flags, print, printJson } = invocation;
+  const options = optionsOf(invocation, opened);
+  const plan = await planReview(opened.change, options);
+  const json = reportSettings(flags, opened.config.review).format === "json";
+  if (flags.printPrompt) {
+    const prompt = reviewPrompts(plan, options);
+    if (flags.format === "json") printJson({ prompt });
+    else print(printable(prompt) || "Nothing to review.");
+  } else if (json) printJson(previewReview(plan, options));
+  else print(printable(describePreview(previewReview(plan, options))));
+  return EXIT.done;
+}
+
+function coverageNotes({ coverage }: Review): string[] {
+  return (coverage?.entries ?? []).map(({ rating, function: name, file, uncovered_paths = [], e2e_gap }) =>
+    [`${rating} ${name} (${file})`, ...uncovered_paths, e2e_gap].filter(Boolean).join("; "),
+  );
+}
+
+function describePreview({ sessions, skipped, left_out }: ReviewPreview): string {
+  const kb = (bytes: number): string => `${(bytes / 1024).toFixed(1)} KB`;
+  const total = (key: "input_bytes" | "cached_bytes"): string => kb(sessions.reduce((sum, one) => sum + one[key], 0));
+  const rows = sessions.map((one) => [one.pass, String(one.files.length), kb(one.input_bytes), kb(one.cached_bytes)]);
+  const costs = [
+    ["Pass", "Files", "Input", "Of it cached"],
+    ...rows,
+    ["Total", "", total("input_bytes"), total("cached_bytes")],
+  ];
+  const files = [...new Set(sessions.flatMap((session) => session.files))];
+  return [
+    sessions.length > 0 ? columns(costs) : "Nothing to review.",
+    skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`).join("\n"),
+    columns([
+      ...files.map((path) => ["review", path]),
+      ...left_out.map(({ status, path, reason }) => [status, `${path} (${reason})`]),
+    ]),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

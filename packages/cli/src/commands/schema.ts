@@ -1,0 +1,18 @@
+import { Argument, type Command } from "commander";
+import * as z from "zod";
+import type { Action } from "../invocation.js";
+
+const SCHEMAS: Record<string, () => Promise<z.ZodType>> = {
+  review: async () => (await import("@planwerk/workflows/review")).Review,
+  config: async () => (await import("../config/schema.js")).Config,
+};
+
+export function define(command: Command, action: Action): void {
+  command.addArgument(new Argument("<name>", "a command, or config").choices(Object.keys(SCHEMAS))).action(
+    action(async ({ args: [name = ""], printJson }) => {
+      const { required, ...schema } = z.toJSONSchema((await SCHEMAS[name]?.()) ?? z.never());
+      // Parsing fills in every section of the config, but a file needs none.
+      printJson(name === "config" ? schema : { ...schema, required });
+    }),
+  );
+}

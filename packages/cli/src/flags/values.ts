@@ -1,0 +1,68 @@
+import { usageError } from "@planwerk/core";
+import type { Environment } from "@planwerk/core/fs";
+import { InvalidArgumentError } from "commander";
+
+/** Reads one value as typed in a flag or a variable. What it throws completes "… is invalid." */
+export type Parser<T> = (text: string) => T;
+
+export const text: Parser<string> = (value) => value.trim() || refuse("Give a value that is not blank.");
+
+export const count: Parser<number> = (value) =>
+  /^\d{1,9}$/.test(value.trim()) ? Number(value) : refuse("Use a whole number, 0 or more.");
+
+export const positiveCount: Parser<number> = (value) =>
+  /^0*[1-9]\d{0,8}$/.test(value.trim()) ? Number(value) : refuse("Use a whole number, 1 or more.");
+
+export const dollars: Parser<number> = (value) => {
+  const amount = Number(value.trim().replace(/^\$/, ""));
+  return amount > 0 && Number.isFinite(amount) ? amount : refuse("Use an amount in USD above 0, such as 2.50.");
+};
+
+export const boolean: Parser<boolean> = (value) => {
+  if (/^(?:1|true|yes|on)$/i.test(value.trim())) return true;
+  return /^(?:0|false|no|off)$/i.test(value.trim()) ? false : refuse("Use true or false.");
+};
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** Milliseconds from a duration such as `90s` or `1h30m`. */
+export const duration: Parser<number> = (value) => {
+  const typed = value.trim().toLowerCase();
+  if (!/^-?(?:0|(?:\d+(?:\.\d+)?(?:ms|s|m|h))+)$/.test(typed)) refuse("Use a duration such as 90s, 1h30m or 720h.");
+  const parts = [...typed.matchAll(/([\d.]+)([a-z]+)/g)];
+  const total = parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
+  return typed.startsWith("-") ? -total : total;
+};
+
+// Node's timers fire at once past about 596 hours.
+export const timeout: Parser<number> = (value) => {
+  const ms = duration(value);
+  return ms > 0 && ms <= 500 * 3_600_000 ? ms : refuse("Use a duration above 0 and up to 500h.");
+};
+
+/** One of some words, in any letter case. */
+export function oneOf<const Word extends string>(words: readonly Word[]): Parser<Word> {
+  return (value) =>
+    words.find((word) => word.toLowerCase() === value.trim().toLowerCase()) ??
+    refuse(`Use one of: ${words.join(", ").toLowerCase()}.`);
+}
+
+/** For a flag that may be given several times. */
+export function repeatable(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Reads `PLANWERK_<name>`. A blank variable counts as unset. */
+export function variable<T>(env: Environment, name: string, parse: Parser<T>): T | undefined {
+  const value = env[`PLANWERK_${name}`];
+  if (!value?.trim()) return undefined;
+  try {
+    return parse(value);
+  } catch (error) {
+    throw usageError("cli.bad-variable", `PLANWERK_${name}="${value}" is invalid.`, (error as Error).message, error);
+  }
+}
+
+function refuse(nextStep: string): never {
+  throw new InvalidArgumentError(nextStep);
+}

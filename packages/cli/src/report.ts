@@ -1,0 +1,49 @@
+import { type Finding, filterFindings, meetsSeverity, type Report } from "@planwerk/hygiene";
+import type { Config } from "./config/schema.js";
+import { EXIT, type ExitCode } from "./exit.js";
+import type { ReportFlags } from "./flags/report.js";
+import type { Invocation } from "./invocation.js";
+import { renderForTerminal, type TerminalView } from "./terminal/findings.js";
+import { printable } from "./terminal/printable.js";
+
+/** The report flags, with the config file's value wherever a flag was not given. */
+export function reportSettings(flags: ReportFlags, file: Config["review"]): ReportFlags {
+  return {
+    format: flags.format ?? file.format,
+    minSeverity: flags.minSeverity ?? file["min-severity"],
+    minConfidence: flags.minConfidence,
+    maxFindings: flags.maxFindings ?? file["max-findings"],
+    failOn: flags.failOn ?? file["fail-on"],
+  };
+}
+
+export interface ReportView extends Pick<TerminalView, "title" | "readFile"> {
+  markdown(shown: Finding[]): string;
+  /** More lines for a terminal. */
+  notes?: readonly string[];
+}
+
+/** Prints a report in the chosen format. With none chosen, a terminal gets code frames and a pipe gets Markdown. */
+export async function printReport(
+  { env, print, printJson }: Invocation,
+  report: Report,
+  settings: ReportFlags,
+  view: ReportView,
+): Promise<void> {
+  const shown = filterFindings(report.findings, settings);
+  const format = settings.format ?? (process.stdout.isTTY ? "terminal" : "markdown");
+  switch (format) {
+    case "terminal":
+      return print(await renderForTerminal(report, shown, { ...view, env }));
+    case "markdown":
+      return print(printable(view.markdown(shown)));
+    case "json":
+      return printJson({ ...report, findings: shown });
+  }
+}
+
+/** Decided on the whole report, whatever the filters show. */
+export function exitCodeOf({ verdict, findings }: Report, { failOn }: ReportFlags): ExitCode {
+  if (verdict === "INCOMPLETE") return EXIT.unfinished;
+  return failOn && meetsSeverity(findings, failOn) ? EXIT.no : EXIT.done;
+}

@@ -1,0 +1,37 @@
+import { redact } from "@planwerk/core";
+import type { Colors } from "picocolors/types.js";
+import { printable } from "./printable.js";
+
+const CONTEXT = 2;
+const MAX_MARKED = 8;
+
+export interface FrameStyle {
+  colors: Colors;
+  /** The colour of the marked lines. */
+  tint(text: string): string;
+  width: number;
+}
+
+/** Some lines of a file, numbered, with those from `first` to `last` marked. */
+export function codeFrame(source: string, first: number, last: number, { colors, tint, width }: FrameStyle): string {
+  const start = Math.max(1, first - CONTEXT);
+  const end = Math.min(last + CONTEXT, first + MAX_MARKED + CONTEXT);
+  // The whole file is redacted, because a few lines of a private key do not show what they are.
+  const lines = redact(source)
+    .replace(/\n$/, "")
+    .split("\n")
+    .slice(start - 1, end);
+  const digits = String(start + lines.length - 1).length;
+  const room = width - digits - 7;
+  return lines
+    .map((line, offset) => {
+      const number = start + offset;
+      const characters = [...printable(line).replaceAll("\t", "  ")];
+      const code = characters.length > room ? `${characters.slice(0, room - 1).join("")}…` : characters.join("");
+      const gutter = `${String(number).padStart(digits)} │`;
+      return number >= first && number <= last
+        ? `  ${tint(`> ${gutter}`)} ${code}`
+        : colors.dim(`    ${gutter} ${code}`);
+    })
+    .join("\n");
+}

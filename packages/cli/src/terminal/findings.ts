@@ -1,0 +1,98 @@
+import type { Environment } from "@planwerk/core/fs";
+import { type Finding, isCounted, isUngrounded, type Report, type Side } from "@planwerk/hygiene";
+import picocolors from "picocolors";
+import type { Colors } from "picocolors/types.js";
+import { codeFrame } from "./code-frame.js";
+import { printable } from "./printable.js";
+
+export interface TerminalView {
+  title: string;
+  env: Environment;
+  readFile(path: string, side: Side): Promise<string | undefined>;
+  /** Plain lines for after the findings. */
+  notes?: readonly string[];
+}
+
+const SEVERITY_COLOR = { BLOCKING: "red", CRITICAL: "red", WARNING: "yellow", INFO: "cyan" } as const;
+const VERDICT_COLOR = { HOLD: "red", INCOMPLETE: "red", REVIEW: "yellow", MERGE: "green" } as const;
+
+/** A report for a person at a terminal: each finding over its code, and the verdict last, where the eye lands. */
+export async function renderForTerminal(
+  report: Report,
+  shown: readonly Finding[],
+  { title, env, readFile, notes: more = [] }: TerminalView,
+): Promise<string> {
+  const colors = picocolors.createColors(!env.NO_COLOR && env.TERM !== "dumb");
+  const width = Math.min(Math.max(process.stdout.columns || 80, 40), 120);
+  const findings = await Promise.all(
+    shown.map(async (finding) =>
+      renderFinding(finding, await readFile(finding.file, finding.side ?? "head"), colors, width),
+    ),
+  );
+  const notes = [...more, ...omissions(report, shown)];
+  const failures = report.passes.filter(({ status }) => status === "failed");
+  const verdict = colors[VERDICT_COLOR[report.verdict]](colors.bold(report.verdict));
+  return [
+    colors.bold(wrap(title, width)),
+    ...findings,
+    wrap(report.summary, width),
+    ...failures.map(({ name, reason }) => colors.red(wrap(`${name} failed: ${reason}`, width))),
+    notes.length > 0 && colors.dim(notes.map((note) => wrap(note, width, "", "  ")).join("\n")),
+    verdict + wrap(`${report.verdict}: ${report.recommendation}`, width).slice(report.verdict.length),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function renderFinding(finding: Finding, source: string | undefined, colors: Colors, width: number): string {
+  const { id, severity, title, file, line, line_end = line, confidence, problem, action } = finding;
+  const tint = isCounted(finding) ? colors[SEVERITY_COLOR[severity]] : colors.dim;
+  const label = `${severity} ${id}`;
+  const place = [file, line].filter(Boolean).join(":") + (finding.side === "base" ? " (deleted)" : "");
+  const grounded = !isUngrounded(finding);
+  const standing = [
+    finding.dismissed && `Not counted: ${finding.dismissed}`,
+    !grounded && `Quote check: ${finding.snippet_check}`,
+    finding.verification_note && `Refuted: ${finding.verification_note}`,
+  ];
+  const facts = [place, confidence, !isCounted(finding) && "not counted", finding.pattern].filter(Boolean).join(" · ");
+  return [
+    tint(colors.bold(label)) + colors.bold(wrap(`${label} ${title}`, width, "", "  ").slice(label.length)),
+    colors.dim(wrap(facts, width, "  ")),
+    source && line && grounded && codeFrame(source, line, line_end ?? line, { colors, tint, width }),
+    ...[problem, action && `Fix: ${action}`, ...standing].map((text) => text && wrap(text, width, "  ")),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+const MAX_LISTED_FILES = 10;
+
+function omissions({ findings, passes, files }: Report, shown: readonly Finding[]): string[] {
+  const leftOut = files.filter(({ status }) => status !== "reviewed");
+  const hidden = findings.length - shown.length;
+  const unlisted = leftOut.length - MAX_LISTED_FILES;
+  return [
+    ...passes.filter(({ status }) => status === "skipped").map(({ name, reason }) => `Skipped ${name}: ${reason}`),
+    ...leftOut.slice(0, MAX_LISTED_FILES).map(({ path, reason }) => `Not reviewed: ${path} (${reason})`),
+    ...(unlisted > 0 ? [`Not reviewed: ${unlisted} more, which --format markdown lists`] : []),
+    ...(hidden > 0 ? [`Findings hidden by the filters: ${hidden}`] : []),
+  ];
+}
+
+function wrap(text: string, width: number, indent = "", hanging = indent): string {
+  const lines: string[] = [];
+  for (const paragraph of printable(text).split("\n")) {
+    let line = "";
+    const flush = (): number => lines.push((lines.length === 0 ? indent : hanging) + line.trimEnd());
+    for (const word of paragraph.split(/(?<= )/)) {
+      if (line && hanging.length + line.length + word.trimEnd().length > width) {
+        flush();
+        line = "";
+      }
+      line += word;
+    }
+    flush();
+  }
+  return lines.join("\n");
+}

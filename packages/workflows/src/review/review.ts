@@ -1,0 +1,54 @@
+import { redact } from "@planwerk/core";
+import { REPORT_VERSION, verdictOf } from "@planwerk/hygiene";
+import type { Change } from "../stages/change.js";
+import { examine } from "../stages/examine.js";
+import { metered } from "../stages/metered.js";
+import { recommend } from "../stages/recommendation.js";
+import { ruleChanges } from "../stages/rule-changes.js";
+import type { Services } from "../stages/services.js";
+import { mapCoverage } from "./coverage.js";
+import { planReview, type ReviewOptions } from "./plan.js";
+import type { Review } from "./result.js";
+
+/** Reviews a change from `openLocalChange` or `openPullChange`. It returns data, and neither prints nor posts. */
+export async function review(change: Change, options: ReviewOptions, given: Services): Promise<Review> {
+  const services = metered(given);
+  const plan = await planReview(change, options);
+  for (const message of plan.warnings) services.onEvent?.({ type: "warning", message });
+
+  const site = { cwd: change.repository.root, tree: change.tree };
+  const otherPasses = ruleChanges(plan.content.changed);
+  const [examined, coverage] = await allFinished([
+    examine(change, plan, { otherPasses }, site, services),
+    options.coverageMap ? mapCoverage(change, plan, site, services) : undefined,
+  ]);
+  for (const message of examined.warnings) services.onEvent?.({ type: "warning", message });
+
+  const passes = [...examined.passes, ...(coverage?.passes ?? [])];
+  const verdict = verdictOf({ ...examined, passes });
+  return {
+    version: REPORT_VERSION,
+    change: {
+      name: change.name,
+      title: change.pull && redact(change.pull.title),
+      url: change.pull?.url,
+      base: change.base,
+      head: change.head,
+    },
+    ...examined,
+    verdict,
+    recommendation: recommend({ ...examined, verdict }),
+    passes,
+    coverage: coverage && { entries: coverage.entries },
+    usage: services.runner.usage(),
+    warnings: [...plan.warnings, ...examined.warnings],
+  };
+}
+
+/** `Promise.all`, except that no session is still running when it throws and the checkout is removed. */
+async function allFinished<const T extends readonly unknown[]>(
+  work: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -1,0 +1,47 @@
+import { attributesAt, type Repository } from "@planwerk/git";
+import picomatch from "picomatch";
+
+const LOCK_FILE =
+  /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|go\.(?:work\.)?sum|packages\.lock\.json|gradle\.lockfile|Package\.resolved|\.terraform\.lock\.hcl|(?:yarn|deno|Cargo|poetry|uv|pdm|Pipfile|Gemfile|composer|mix|pubspec|Podfile|flake|Chart)\.lock)$/;
+// Only a top-level `vendor` is assumed: deeper down it is as often a shop's own code about vendors.
+const VENDORED = /^vendor\/|(?:^|\/)node_modules\//;
+const GENERATED = /\.min\.(?:js|css)$|\.(?:js|css)\.map$/;
+
+export interface ExclusionRules {
+  /** The commit whose `.gitattributes` decide. */
+  ref: string;
+  /** Globs, read as in `.gitignore`. */
+  ignore?: readonly string[];
+}
+
+/** Says why a path is not worth a model's time, or nothing if it is. */
+export async function exclusionsFor(
+  repository: Repository,
+  paths: readonly string[],
+  { ref, ignore = [] }: ExclusionRules,
+): Promise<(path: string) => string | undefined> {
+  const attributes = await attributesAt(repository, ref, paths, ["linguist-generated", "linguist-vendored"]);
+  const isIgnored = globMatcher(ignore);
+  return (path) => {
+    const set = attributes.get(path);
+    if (isIgnored(path)) return "ignored";
+    if (set?.get("linguist-vendored") ?? VENDORED.test(path)) return "vendored";
+    if (set?.get("linguist-generated") === false) return undefined;
+    if (LOCK_FILE.test(path)) return "lock file";
+    return set?.get("linguist-generated") || GENERATED.test(path) ? "generated" : undefined;
+  };
+}
+
+/**
+ * Matches as `.gitignore` does: a glob without a slash applies at any depth, a folder covers what is in it, and a later
+ * `!glob` takes paths back.
+ */
+export function globMatcher(globs: readonly string[]): (path: string) => boolean {
+  const rules = globs.map((typed) => {
+    const negated = typed.startsWith("!");
+    const glob = typed.slice(Number(negated)).trim().replace(/\/$/, "");
+    const rooted = glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`;
+    return { negated, matches: picomatch([rooted, `${rooted}/**`].filter(Boolean), { dot: true }) };
+  });
+  return (path) => rules.findLast(({ matches }) => matches(path))?.negated === false;
+}

@@ -1,0 +1,79 @@
+import type { FileRecord, PassRecord } from "@planwerk/hygiene";
+import type { Pass } from "@planwerk/prompts";
+import { type PassOutcome, runPasses, type Site, throwIfFatal } from "./run-pass.js";
+import type { Services } from "./services.js";
+
+/** Sibling passes, and the files that their one input shows them. */
+export interface Batch<Input, Reply> {
+  passes: readonly Pass<Input, Reply>[];
+  input: Input;
+  paths: readonly string[];
+}
+
+export interface FanOut<Reply> {
+  /** Each pass's replies, one per batch that it finished. */
+  replies: Map<string, Reply[]>;
+  passes: PassRecord[];
+  /** A file is `reviewed` when every batch that holds some of it had a pass that finished. */
+  files: FileRecord[];
+  /** The models that answered. */
+  models: string[];
+}
+
+/**
+ * Runs every batch. The next is queued only when all sessions of the last are under way, so that siblings run while
+ * their shared prefix is still cached.
+ */
+export async function fanOut<Input, Reply>(
+  batches: readonly Batch<Input, Reply>[],
+  site: Site,
+  services: Services,
+): Promise<FanOut<Reply>> {
+  const runs: Promise<PassOutcome<Reply>[]>[] = [];
+  for (const { passes, input } of batches) {
+    const waiting = new Set(passes.map(({ name }) => name));
+    await new Promise((underWay, failed) => {
+      const onEvent: Services["onEvent"] = (event) => {
+        services.onEvent?.(event);
+        if (event.type === "response-started" || event.type === "session-ended" || event.type === "pass-cached") {
+          if (waiting.delete(event.pass) && waiting.size === 0) underWay(undefined);
+        }
+      };
+      const run = runPasses(passes, input, site, { ...services, onEvent });
+      runs.push(run);
+      run.then(underWay, failed);
+    });
+  }
+  const outcomes = await Promise.all(runs);
+  throwIfFatal(outcomes.flat());
+  return account(batches, outcomes);
+}
+
+function account<Reply>(
+  batches: readonly { paths: readonly string[] }[],
+  outcomes: PassOutcome<Reply>[][],
+): FanOut<Reply> {
+  const replies = new Map<string, Reply[]>();
+  const passes = new Map<string, PassRecord>();
+  const files = new Map<string, FileRecord>();
+  const models = new Set<string>();
+  for (const [position, siblings] of outcomes.entries()) {
+    for (const outcome of siblings) {
+      const { name } = outcome;
+      if (outcome.status === "done") {
+        replies.set(name, [...(replies.get(name) ?? []), outcome.reply]);
+        models.add(outcome.model);
+        if (!passes.has(name)) passes.set(name, { name, status: "done" });
+      } else if (passes.get(name)?.status !== "failed") {
+        const part = outcomes.length > 1 ? `Part ${position + 1} of ${outcomes.length}: ` : "";
+        passes.set(name, { name, status: "failed", reason: `${part}${outcome.error.message} ${outcome.error.hint}` });
+      }
+    }
+    const read = siblings.some(({ status }) => status === "done");
+    for (const path of batches[position]?.paths ?? []) {
+      if (!read) files.set(path, { path, status: "unreviewed", reason: "no pass that held it finished" });
+      else if (!files.has(path)) files.set(path, { path, status: "reviewed" });
+    }
+  }
+  return { replies, passes: [...passes.values()], files: [...files.values()], models: [...models] };
+}

@@ -1,0 +1,25 @@
+import { codeSpan } from "@planwerk/hygiene/report";
+import type { Usage } from "@planwerk/runner";
+
+/** A table whose cells are Markdown of one line each. */
+export function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
+  const line = (cells: readonly string[]): string =>
+    `| ${cells.map((cell) => cell.replace(/\s+/g, " ").replaceAll("|", "\\|")).join(" | ")} |`;
+  return [head, head.map(() => "---"), ...rows].map(line).join("\n");
+}
+
+/** What each pass cost. Nothing when no session ran. */
+export function usageSection({ passes, est_cost_usd }: Usage): string {
+  if (passes.length === 0) return "";
+  const rows = passes.map((pass) => [
+    codeSpan(pass.name),
+    pass.model ?? "",
+    String(pass.input_tokens + pass.cache_creation_input_tokens),
+    String(pass.cache_read_input_tokens),
+    String(pass.output_tokens),
+    `${(pass.duration_ms / 1000).toFixed(1)} s`,
+    `$${pass.est_cost_usd.toFixed(2)}`,
+  ]);
+  const costs = table(["Pass", "Model", "Tokens in", "Cache reads", "Tokens out", "Time", "Cost"], rows);
+  return `<details><summary>Cost: about $${est_cost_usd.toFixed(2)}</summary>\n\n${costs}\n\n</details>`;
+}

@@ -1,0 +1,24 @@
+import { type PassUsage, type Runner, sumUsage } from "@planwerk/runner";
+import type { Services } from "./services.js";
+
+/** Services whose `runner.usage()` counts only the passes run through them, since a runner may outlive one job. */
+export function metered(services: Services): Services {
+  const { runner } = services;
+  const spent: PassUsage[] = [];
+  const meter: Runner = {
+    preflight: () => runner.preflight(),
+    resolve: (tier) => runner.resolve(tier),
+    async run(request) {
+      const [outcome] = await meter.runAll([request]);
+      if (outcome?.status === "done") return outcome;
+      throw outcome?.error;
+    },
+    async runAll(requests) {
+      const outcomes = await runner.runAll(requests);
+      spent.push(...outcomes.flatMap((outcome) => (outcome.status === "done" ? outcome : outcome.error).usage ?? []));
+      return outcomes;
+    },
+    usage: () => sumUsage(spent),
+  };
+  return { ...services, runner: meter };
+}

@@ -1,0 +1,74 @@
+import type { DiffFile, FileRecord } from "@planwerk/hygiene";
+import { numberedDiff } from "@planwerk/prompts";
+
+/** About 75,000 tokens of code, which leaves a session room for the patterns and for the files it opens. */
+const PART_BYTES = 240 * 1024;
+
+/** As much of a diff as one session is shown. */
+export interface DiffPart {
+  paths: string[];
+  diff: string;
+}
+
+/** Packs a diff into parts, keeping related files together. A file that is too large for one is cut between lines. */
+export function splitIntoParts(files: readonly DiffFile[]): { parts: DiffPart[]; tooLong: FileRecord[] } {
+  const parts: DiffPart[] = [];
+  const tooLong: FileRecord[] = [];
+  let room = 0;
+  for (const family of families(files)) {
+    const pieces = family.flatMap((file) => {
+      const texts = cut(numberedDiff(file));
+      if (!texts) tooLong.push({ path: file.path, status: "unreviewed", reason: TOO_LONG });
+      return (texts ?? []).map((text) => ({ path: file.path, text, bytes: Buffer.byteLength(text) + 2 }));
+    });
+    const familyBytes = pieces.reduce((sum, { bytes }) => sum + bytes, 0);
+    if (familyBytes > room && familyBytes <= PART_BYTES) room = 0;
+
+    for (const { path, text, bytes } of pieces) {
+      if (bytes > room) {
+        parts.push({ paths: [], diff: "" });
+        room = PART_BYTES;
+      }
+      const part = parts.at(-1) as DiffPart;
+      part.paths.push(path);
+      part.diff += part.diff ? `\n\n${text}` : text;
+      room -= bytes;
+    }
+  }
+  return { parts, tooLong };
+}
+
+const TOO_LONG = `one line is longer than ${PART_BYTES / 1024} KB; mark the file as generated or ignore it`;
+
+/** Files in folder order, each beside its tests and its namesakes, such as a header and its source. */
+function families(files: readonly DiffFile[]): DiffFile[][] {
+  const byStem = new Map<string, DiffFile[]>();
+  for (const file of files) {
+    const stem = file.path
+      .replace(/(?<=^|\/)(?:src|lib|main|tests?|__tests__|spec)\//g, "")
+      .replace(/(?<=^|\/)test_|(?:_test|Tests?)?\.[^/]*$/g, "");
+    const family = byStem.get(stem) ?? [];
+    family.push(file);
+    byStem.set(stem, family);
+  }
+  return [...byStem.keys()].sort().map((stem) => byStem.get(stem) ?? []);
+}
+
+/** Pieces that each fit a part and each start with the file's header, or nothing if one line alone does not fit. */
+function cut(text: string): string[] | undefined {
+  if (Buffer.byteLength(text) < PART_BYTES) return [text];
+  const [header = "", ...lines] = text.split("\n");
+  const pieces: string[] = [];
+  let room = 0;
+  for (const line of lines) {
+    const bytes = Buffer.byteLength(line) + 1;
+    if (bytes > PART_BYTES) return undefined;
+    if (bytes > room) {
+      pieces.push(header);
+      room = PART_BYTES - Buffer.byteLength(header);
+    }
+    pieces[pieces.length - 1] += `\n${line}`;
+    room -= bytes;
+  }
+  return pieces;
+}

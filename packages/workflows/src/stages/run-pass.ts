@@ -1,0 +1,118 @@
+import { redactDeep } from "@planwerk/core";
+import { digest } from "@planwerk/core/fs";
+import type { Pass } from "@planwerk/prompts";
+import type { RunnerError, SessionRequest } from "@planwerk/runner";
+import * as z from "zod";
+import type { Services } from "./services.js";
+
+/** Where a pass runs, and what it can see there. */
+export interface Site
+  extends Pick<
+    SessionRequest,
+    "cwd" | "allowedTools" | "web" | "trustCheckout" | "agents" | "sessionId" | "resume" | "timeoutMs"
+  > {
+  /** Names what `cwd` holds, such as its git tree. Without it nothing is cached. */
+  tree?: string;
+  /** More directories for the session, each with a digest of its content. */
+  directories?: readonly { path: string; digest: string }[];
+  /** The revisions of anything else that a session can read, such as the mirror. */
+  revisions?: readonly string[];
+}
+
+export interface PassResult<Reply> {
+  /** Redacted. */
+  reply: Reply;
+  model: string;
+  cached: boolean;
+}
+
+export type PassOutcome<Reply> = { name: string } & (
+  | ({ status: "done" } & PassResult<Reply>)
+  | { status: "failed"; error: RunnerError }
+);
+
+/** Runs one pass, or throws the runner's error. */
+export async function runPass<Input, Reply>(
+  pass: Pass<Input, Reply>,
+  input: Input,
+  site: Site,
+  services: Services,
+): Promise<PassResult<Reply>> {
+  const [outcome] = (await runPasses([pass], input, site, services)) as [PassOutcome<Reply>];
+  if (outcome.status === "failed") throw outcome.error;
+  return outcome;
+}
+
+/** Runs sibling passes on one input. Those that the cache holds cost nothing, and a failure is an outcome. */
+export async function runPasses<Input, Reply>(
+  passes: readonly Pass<Input, Reply>[],
+  input: Input,
+  site: Site,
+  services: Services,
+): Promise<PassOutcome<Reply>[]> {
+  const jobs = await Promise.all(passes.map((pass) => lookUp(requestFor(pass, input, site, services), site, services)));
+  const misses = jobs.filter((job) => !job.outcome);
+  const sessions = misses.length > 0 ? await services.runner.runAll(misses.map((job) => job.request)) : [];
+
+  for (const [position, session] of sessions.entries()) {
+    const job = misses[position] as Job<Reply>;
+    const { name } = job.request;
+    if (session.status === "failed") {
+      job.outcome = { name, ...session };
+      continue;
+    }
+    const result = { reply: redactDeep(session.reply), model: session.model };
+    job.outcome = { name, status: "done", cached: false, ...result };
+    if (job.key) await services.cache?.write(job.key, { pass: name, ...result });
+  }
+  return jobs.flatMap((job) => job.outcome ?? []);
+}
+
+/** A cancellation ends a run, and so does a set-up under which no pass could work. Other failures are results. */
+export function throwIfFatal(outcomes: readonly PassOutcome<unknown>[]): void {
+  const errors = outcomes.flatMap((outcome) => (outcome.status === "failed" ? outcome.error : []));
+  const noneDone = errors.length === outcomes.length;
+  const fatal = errors.find(({ kind }) => kind === "cancelled" || (kind === "usage" && noneDone));
+  if (fatal) throw fatal;
+}
+
+interface Job<Reply> {
+  request: SessionRequest<Reply>;
+  key?: string;
+  outcome?: PassOutcome<Reply>;
+}
+
+function requestFor<Input, Reply>(
+  { prompt, ...pass }: Pass<Input, Reply>,
+  input: Input,
+  { tree, directories, revisions, ...place }: Site,
+  { signal, onEvent }: Services,
+): SessionRequest<Reply> {
+  return { ...pass, ...place, prompt: prompt(input), addDirs: directories?.map(({ path }) => path), signal, onEvent };
+}
+
+async function lookUp<Reply>(request: SessionRequest<Reply>, site: Site, services: Services): Promise<Job<Reply>> {
+  if (!services.cache || !site.tree || request.access === "edit") return { request };
+  const key = cacheKey(request, site, services);
+  const entry = await services.cache.read(key);
+  const stored = entry && request.reply.safeParse(entry.reply);
+  if (!entry || !stored?.success) return { request, key };
+
+  services.onEvent?.({ type: "pass-cached", pass: request.name });
+  return {
+    request,
+    outcome: { name: request.name, status: "done", cached: true, reply: stored.data, model: entry.model },
+  };
+}
+
+/** A digest of everything that was sent and could be read, so no list of flags has to be kept in step with it. */
+function cacheKey({ prompt, reply, tier, access, web }: SessionRequest, site: Site, { runner }: Services): string {
+  const { tree, directories = [], revisions = [] } = site;
+  // A temporary directory has another path on every run.
+  const texts = [prompt.system, prompt.shared, prompt.task].map((text = "") =>
+    digest(directories.reduce((stable, directory) => stable.replaceAll(directory.path, directory.digest), text)),
+  );
+  const schema = z.toJSONSchema(reply, { io: "input", unrepresentable: "any" });
+  const readable = [tree, ...directories.map((directory) => directory.digest), ...revisions];
+  return digest(JSON.stringify([texts, schema, runner.resolve(tier), access, web, readable]));
+}
