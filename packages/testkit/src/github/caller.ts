@@ -12,6 +12,8 @@ export interface TokenSeed {
   login?: string;
   /** As the Actions token is on a fork's pull request. */
   readOnly?: boolean;
+  /** The only things that it may write, as a workflow's `permissions` would name them. Default: all. */
+  writes?: Scope[];
   /** The one repository that it is for. */
   repository?: Repository;
 }
@@ -57,12 +59,12 @@ export class Caller {
     return this.isInstallation ? permission !== "admin" : repository.allows(this.account, permission);
   }
 
-  mayWrite(repository: Repository, permission: Permission = "write"): boolean {
-    return this.tokenWrites(repository) && !repository.isArchived && this.holds(repository, permission);
+  mayWrite(repository: Repository, scope: Scope, permission: Permission = "write"): boolean {
+    return this.tokenWrites(repository, scope) && !repository.isArchived && this.holds(repository, permission);
   }
 
   checkWrite(repository: Repository, scope: Scope, permission: Permission): void {
-    if (!this.tokenWrites(repository)) throw this.outOfScope(`${scope}=write`);
+    if (!this.tokenWrites(repository, scope)) throw this.outOfScope(`${scope}=write`);
     if (repository.isArchived) throw new Refusal(403, "FORBIDDEN", "Repository was archived so is read-only.");
     if (!this.holds(repository, permission)) {
       throw new Refusal(403, "FORBIDDEN", `${this.login} does not have the correct permissions to do this`);
@@ -87,7 +89,8 @@ export class Caller {
     return (this.seed.repository ?? repository) === repository;
   }
 
-  private tokenWrites(repository: Repository): boolean {
-    return !this.seed.readOnly && this.covers(repository);
+  private tokenWrites(repository: Repository, scope: Scope): boolean {
+    const { readOnly, writes = [scope] } = this.seed;
+    return !readOnly && writes.includes(scope) && this.covers(repository);
   }
 }

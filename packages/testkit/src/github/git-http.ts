@@ -46,10 +46,10 @@ export function prepareGit(world: World, caller: Caller | undefined, request: Gi
 function pushRules(repository: Repository, caller: Caller, wiki: boolean): Record<string, string> | undefined {
   const { parent } = repository;
   // A maintainer may push to the head branch of a pull request from a fork, if its author allows it.
-  const offered = (parent && caller.mayWrite(parent) ? parent.pulls : [])
+  const offered = (parent && caller.mayWrite(parent, "contents") ? parent.pulls : [])
     .filter((pull) => pull.state === "OPEN" && pull.headRepository === repository && pull.maintainerCanModify)
     .map((pull) => pull.headRefName);
-  const mayWrite = caller.mayWrite(repository);
+  const mayWrite = caller.mayWrite(repository, "contents");
   if (wiki) return mayWrite ? {} : undefined;
   if (!mayWrite && offered.length === 0) return undefined;
   return {

@@ -109,6 +109,9 @@ test("a thread records who resolved it and who reacted; a reader cannot resolve 
   expect(await refusal("resolveReviewThread", { threadId: one.id }, github.envFor({ login: "reader" }))).toMatch(
     /permissions/,
   );
+  const commenter = github.envFor({ kind: "actions", writes: ["pull_requests"] });
+  expect(await refusal("addComment", { subjectId: pull.id, body: "Hi" }, commenter)).toBeUndefined();
+  expect(await refusal("resolveReviewThread", { threadId: one.id }, commenter)).toMatch(/not accessible/);
   await refusal("resolveReviewThread", { threadId: one.id }, github.envFor({ login: "contributor" }));
   const reactions = "reactions(first: 5, content: THUMBS_DOWN) { nodes { user { login } } }";
   expect(await read(one, `resolvedBy { login } comments(first: 1) { nodes { ${reactions} } }`)).toEqual({

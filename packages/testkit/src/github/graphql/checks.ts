@@ -51,7 +51,7 @@ const CheckSuite: Fields<Suite> = {
       createdAt: suite.createdAt,
       runNumber: 1,
       checkSuite: suite,
-      workflow: { name: suite.workflow },
+      workflow: { id: suite.workflowIdentity.id, name: suite.workflow },
     },
 };
 

@@ -8,8 +8,6 @@ export const postFields: Fields<Post> = {
   includesCreatedEdit: ({ lastEditedAt }) => lastEditedAt !== null,
   authorAssociation: associationOf,
   viewerDidAuthor: ({ author }, _, { caller }) => author === caller.account,
-  viewerCanUpdate: ({ author, repository }, _, { caller }) =>
-    caller.mayWrite(repository, author === caller.account ? "read" : "write"),
   reactions: ({ reactions }, { content }) => reactions.filter((reaction) => !content || reaction.content === content),
   reactionGroups: ({ reactions }, _, { caller }) =>
     reactionContents.map((content) => {
@@ -19,7 +17,7 @@ export const postFields: Fields<Post> = {
 };
 
 /** Says nothing reliable of write access, as on GitHub: a private member shows as a contributor, a reader as a member. */
-export function associationOf({ author, repository }: Post): string {
+function associationOf({ author, repository }: Post): string {
   if (author === repository.owner) return "OWNER";
   if (author?.type !== "User") return "NONE";
   if (repository.allows(author, "write")) return "CONTRIBUTOR";

@@ -140,6 +140,8 @@ function change(caller: Caller, id: string, apply: (pull: Pull) => void): object
 function resolvable(caller: Caller, id: string): Thread {
   const thread = visibleNode<Thread>(caller, id, "PullRequestReviewThread");
   caller.checkChange(thread.pullRequest, "pull_requests");
+  // Users report that GitHub asks for this too, although no content changes.
+  caller.checkChange(thread.pullRequest, "contents");
   return thread;
 }
 

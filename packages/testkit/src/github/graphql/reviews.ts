@@ -19,7 +19,7 @@ const PullRequestReviewThread: Fields<Thread> = {
   comments: ({ comments }, _, { caller }) => comments.filter(({ review }) => isShown(review, caller)),
   subjectType: ({ originalLine }) => (originalLine === null ? "FILE" : "LINE"),
   isCollapsed: ({ isResolved }) => isResolved,
-  viewerCanReply: ({ repository }, _, { caller }) => caller.mayWrite(repository, "read"),
+  viewerCanReply: ({ repository }, _, { caller }) => caller.mayWrite(repository, "pull_requests", "read"),
   viewerCanResolve: (thread, _, { caller }) => !thread.isResolved && mayResolve(thread, caller),
   viewerCanUnresolve: (thread, _, { caller }) => thread.isResolved && mayResolve(thread, caller),
   // The field's type is User, so a bot that resolved a thread does not show.
@@ -48,5 +48,5 @@ export const reviewTypes = { PullRequestReview, PullRequestReviewThread, PullReq
 
 /** The pull request's author may resolve its threads without write access. */
 function mayResolve({ repository, pullRequest }: Thread, caller: Caller): boolean {
-  return caller.mayWrite(repository, pullRequest.author === caller.account ? "read" : "write");
+  return caller.mayWrite(repository, "contents", pullRequest.author === caller.account ? "read" : "write");
 }

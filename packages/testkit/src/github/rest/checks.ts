@@ -31,6 +31,9 @@ export const checkRoutes: Routes = {
     return page(runs.reverse(), parameters, url, workflowRunShape, "workflow_runs");
   },
 
+  "GET /repos/{owner}/{repo}/actions/runs/{run_id}": ({ run_id }, { repository }) =>
+    json(200, workflowRunShape(workflowRunAt(repository, run_id))),
+
   "GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs"(parameters, { repository, url }) {
     const suite = workflowRunAt(repository, parameters.run_id);
     return page(parameters.filter === "all" ? suite.runs : suite.latest, parameters, url, jobShape, "jobs");
@@ -123,6 +126,7 @@ function workflowRunShape(suite: Suite): object {
   return {
     ...progressShape(suite),
     name: suite.workflow,
+    workflow_id: suite.workflowIdentity.databaseId,
     event: "pull_request",
     head_sha: suite.results.sha,
     run_attempt: suite.attempt,

@@ -49,7 +49,8 @@ export const itemRoutes: Routes = {
     const comment = caller.world.byDatabaseId<ReviewComment>(comment_id, "PullRequestReviewComment");
     if (comment.item !== pullAt(repository, pull_number)) throw notFound("Parent comment not found");
     if (comment !== comment.thread.firstComment) throw unprocessable("Replies to replies are not supported");
-    return json(201, postShape(comment.thread.reply({ body, author: caller.login })));
+    const reply = comment.thread.reply({ body, author: caller.login });
+    return json(201, { ...postShape(reply), created_at: reply.createdAt });
   },
 
   "PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge"(parameters, { caller, repository }) {

@@ -115,6 +115,11 @@ export class Suite extends Entity {
     return this.results.repository;
   }
 
+  /** The same for every run of the workflow. */
+  get workflowIdentity(): { id: string; databaseId: number } {
+    return this.repository.remember(`workflow ${this.workflow}`, () => this.world.identity());
+  }
+
   get latest(): CheckRun[] {
     return [...new Map(this.runs.map((run) => [run.name, run])).values()];
   }
