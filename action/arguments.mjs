@@ -1,4 +1,12 @@
-const VALUE_INPUTS = ["fail-on", "max-cost", "min-severity", "max-findings", "format", "structure-model", "structure-effort"];
+const VALUE_INPUTS = [
+  "fail-on",
+  "max-cost",
+  "min-severity",
+  "max-findings",
+  "format",
+  "structure-model",
+  "structure-effort",
+];
 const SWITCH_INPUTS = ["thorough", "local"];
 const PULL_COMMANDS = ["review", "fix", "address", "rebase"];
 
@@ -12,7 +20,9 @@ export function argumentsFor(input, triggeringPull) {
   const isOn = (name) => readSwitch(name, input(name));
   const posts = command[0] === "review" && isOn("post-inline") && input("format").toLowerCase() !== "json";
   const pull = input("pr-ref") || (PULL_COMMANDS.includes(command[0]) ? triggeringPull : undefined);
-  const patterns = input("patterns").split(/[,\n]/).map((source) => source.trim());
+  const patterns = input("patterns")
+    .split(/[,\n]/)
+    .map((source) => source.trim());
   return [
     ...command,
     ...VALUE_INPUTS.filter(input).map((name) => `--${name}=${input(name)}`),

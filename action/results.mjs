@@ -4,7 +4,8 @@ import { randomUUID } from "node:crypto";
 const SUMMARY_BYTES = 1_000_000;
 const OUTPUT_BYTES = 65_536;
 
-const MARKER = /^<!-- planwerk-(?:agent|audit): blocking=(\d+) critical=(\d+) warning=(\d+) info=(\d+) .*=([A-Z-]+) -->$/m;
+const MARKER =
+  /^<!-- planwerk-(?:agent|audit): blocking=(\d+) critical=(\d+) warning=(\d+) info=(\d+) .*=([A-Z-]+) -->$/m;
 
 const MEANINGS = {
   1: "It finished, and the answer is no.",
@@ -50,8 +51,8 @@ export function renderOutputs({ code, output, outputFile, report }) {
  */
 export function renderSummary({ code, output, report }) {
   const ending = `**planwerk exited with ${code}.** ${MEANINGS[code] ?? "It could not finish. The step's log says why."}`;
-  // Indented, the output is shown as it was printed, whatever it holds.
-  const body = report || output.trimEnd().replace(/^(?=.)/gm, "    ");
+  // Output that opens with a heading is Markdown. Any other is indented, so that it shows as it was printed.
+  const body = report || (/^#+ /.test(output) ? output : output.trimEnd().replace(/^(?=.)/gm, "    "));
   const isCut = Buffer.byteLength(body) > SUMMARY_BYTES;
   const blocks = [
     code !== 0 && ending,

@@ -1,7 +1,10 @@
+import { resolve } from "node:path";
+import { writePrivateFile } from "@planwerk/core/fs";
 import { type Finding, filterFindings, meetsSeverity, type Report } from "@planwerk/hygiene";
 import type { Config } from "./config/schema.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import type { ReportFlags } from "./flags/report.js";
+import { text, variable } from "./flags/values.js";
 import type { Invocation } from "./invocation.js";
 import { renderForTerminal, type TerminalView } from "./terminal/findings.js";
 import { printable } from "./terminal/printable.js";
@@ -25,12 +28,15 @@ export interface ReportView extends Pick<TerminalView, "title" | "readFile"> {
 
 /** Prints a report in the chosen format. With none chosen, a terminal gets code frames and a pipe gets Markdown. */
 export async function printReport(
-  { env, print, printJson }: Invocation,
+  { cwd, env, print, printJson }: Invocation,
   report: Report,
   settings: ReportFlags,
   view: ReportView,
 ): Promise<void> {
   const shown = filterFindings(report.findings, settings);
+  // The GitHub Action takes its job summary and counts from this file, whatever the format.
+  const file = variable(env, "REPORT_FILE", text);
+  if (file) await writePrivateFile(resolve(cwd, file), printable(view.markdown(shown)));
   const format = settings.format ?? (process.stdout.isTTY ? "terminal" : "markdown");
   switch (format) {
     case "terminal":
