@@ -90,3 +90,14 @@ test("a wiki exists only after its first page, and a push cannot make it", async
   await git(["push", "--force", url, "HEAD:master"], { cwd: local.dir });
   expect(wiki.files("master")).toEqual(["a.txt", "b.txt"]);
 });
+
+test("a deleted fork leaves its pull request with a head and no head repository", async () => {
+  const { git, read, repository } = await startWithPull();
+  const fork = repository.fork("outsider");
+  const sha = fork.commit("idea", "Add an idea");
+  const pull = repository.openPull({ head: "idea", from: fork });
+  fork.delete();
+  expect(await read(pull, "headRepository { name } headRef { name }")).toEqual({ headRepository: null, headRef: null });
+  expect((await git(["ls-remote", fork.cloneUrl])).stderr).toContain("Repository not found");
+  expect((await git(["ls-remote", repository.cloneUrl, "refs/pull/2/head"])).stdout).toContain(sha);
+});

@@ -113,3 +113,11 @@ test("a merged branch can be deleted once, and the default branch never", async 
   expect([await remove("feature"), await remove("feature"), await remove("main")]).toEqual([204, 422, 422]);
   expect([[...repository.branches.keys()], pull.state]).toEqual([["main"], "MERGED"]);
 });
+
+test("a merge does not overwrite a push that the server has not yet noticed", async () => {
+  const { rest, local, repository } = await startWithPull();
+  local.git("switch", "--quiet", "main");
+  const pushed = local.commit("Race");
+  local.git("push", "--quiet", repository.bare.dir, "main");
+  expect([(await rest(mergeRoute)).status, repository.bare.git("rev-parse", "main")]).toEqual([405, pushed]);
+});

@@ -57,6 +57,7 @@ const PullRequest: Fields<Pull> = {
   merged: ({ state }) => state === "MERGED",
   isCrossRepository: ({ repository, headRepository }) => repository !== headRepository,
   baseRepository: ({ repository }) => repository,
+  headRepository: ({ headRepository, world }) => world.nodes.get(headRepository.id),
   headRepositoryOwner: ({ headRepository }) => headRepository.owner,
   baseRef: ({ repository, baseRefName }) => refOf(repository, baseRefName),
   headRef: ({ headRepository, headRefName }) => refOf(headRepository, headRefName),

@@ -1,9 +1,9 @@
 import { notFound, Refusal, unprocessable } from "../errors.js";
-import { json, type Reply } from "../exchange.js";
+import { json } from "../exchange.js";
 import { type CheckRun, type Results, rollUp, type Status, type Suite, stateOf } from "../state/checks.js";
 import type { Repository } from "../state/repository.js";
 import { offer } from "./downloads.js";
-import { type Call, page, type Routes } from "./route.js";
+import { page, type Routes } from "./route.js";
 
 export const checkRoutes: Routes = {
   "GET /repos/{owner}/{repo}/commits/{ref}/check-runs"(parameters, { caller, repository, url }) {
@@ -48,26 +48,16 @@ export const checkRoutes: Routes = {
     return offer(downloads, `\uFEFF${(seed.log ?? "").replace(/^(?=[\s\S])/gm, `${stamp} `)}`);
   },
 
-  "POST /repos/{owner}/{repo}/actions/runs/{run_id}/rerun": ({ run_id }, call) =>
-    rerun(call, workflowRunAt(call.repository, run_id), () => true),
-
-  "POST /repos/{owner}/{repo}/actions/runs/{run_id}/rerun-failed-jobs": ({ run_id }, call) =>
-    rerun(call, workflowRunAt(call.repository, run_id), (run) => stateOf(run) === "FAILURE"),
-
-  "POST /repos/{owner}/{repo}/actions/jobs/{job_id}/rerun"({ job_id }, call) {
-    const job = jobAt(call.repository, job_id);
-    return rerun(call, job.suite, (run) => run === job);
+  "POST /repos/{owner}/{repo}/actions/runs/{run_id}/rerun-failed-jobs"({ run_id }, { caller, repository }) {
+    caller.checkWrite(repository, "actions", "write");
+    const suite = workflowRunAt(repository, run_id);
+    if (suite.status !== "COMPLETED") throw new Refusal(403, "FORBIDDEN", "This workflow is already running");
+    const failed = suite.latest.filter((run) => stateOf(run) === "FAILURE");
+    if (failed.length === 0) throw new Refusal(403, "FORBIDDEN", "This workflow run cannot be retried");
+    suite.rerun(failed);
+    return json(201, {});
   },
 };
-
-function rerun({ caller, repository }: Call, suite: Suite, isChosen: (run: CheckRun) => boolean): Reply {
-  caller.checkWrite(repository, "actions", "write");
-  if (suite.status !== "COMPLETED") throw new Refusal(403, "FORBIDDEN", "This workflow is already running");
-  const runs = suite.latest.filter(isChosen);
-  if (runs.length === 0) throw new Refusal(403, "FORBIDDEN", "This workflow run cannot be retried");
-  suite.rerun(runs);
-  return json(201, {});
-}
 
 function resultsAt(repository: Repository, ref: string): Results {
   const commit = repository.findCommit(ref);

@@ -39,8 +39,11 @@ export function merge(pull: Pull, options: MergeOptions): string {
   const merged = pull.state === "OPEN" && testMerge(pull);
   if (!merged) throw unprocessable("Pull Request is not mergeable", 405);
   const tip = options.method === "REBASE" ? rebase(pull) : commitMerge(pull, `${merged}^{tree}`, options);
+  // A push over HTTP may have moved the branch a moment ago, and must not be lost.
+  if (repository.bare.attempt("update-ref", `refs/heads/${pull.baseRefName}`, tip, baseTip(pull)) === undefined) {
+    throw unprocessable("Base branch was modified. Review and try the merge again.", 405);
+  }
   pull.baseRefOid = baseTip(pull);
-  repository.bare.git("update-ref", `refs/heads/${pull.baseRefName}`, tip);
   markMerged(pull, tip, options);
   if (repository.deleteBranchOnMerge && headRepository === repository) {
     repository.bare.git("update-ref", "-d", `refs/heads/${pull.headRefName}`);

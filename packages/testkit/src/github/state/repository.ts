@@ -109,6 +109,13 @@ export class Repository extends Entity {
     return fork;
   }
 
+  /** The pull requests of a deleted fork stay, with no head repository. */
+  delete(): void {
+    this.world.repositories.delete(this.nameWithOwner.toLowerCase());
+    this.world.nodes.delete(this.id);
+    this.branches = new Map();
+  }
+
   /** Makes the wiki, or commits these pages to it. */
   addWiki(pages: Files, message = "Edit pages"): Bare {
     const local = this.wiki ? cloneRepository(this.wiki.dir) : createRepository();
