@@ -1,4 +1,5 @@
 export { type ConnectOptions, connectGitHub, type GitHubClient } from "./client.js";
+export { type GitServer, gitServer } from "./git-server.js";
 export type { PullRequest } from "./pulls.js";
 export {
   formatItem,

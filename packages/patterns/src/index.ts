@@ -11,7 +11,14 @@ export {
   WIKI_PATTERNS,
 } from "./load.js";
 export { type ParsedPattern, parsePattern } from "./parse.js";
-export { BUILT_IN, type Citation, type Pattern, type PatternContent, type PatternSeverity } from "./pattern.js";
+export {
+  BUILT_IN,
+  type Citation,
+  nameKey,
+  type Pattern,
+  type PatternContent,
+  type PatternSeverity,
+} from "./pattern.js";
 export { type FileEntry, type FileReader, readerOf, type TextFile } from "./reader.js";
 export { formatPattern, patternFiles, renderPatternIndex, renderPatterns } from "./render.js";
 export { type LoadRulesOptions, loadRules, type RejectedIdea, type Rules } from "./rules.js";

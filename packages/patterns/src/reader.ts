@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { messageOf, PlanwerkError } from "@planwerk/core";
 import { oneLine, plainLines } from "./text.js";
 
@@ -12,7 +13,7 @@ export interface FileEntry {
   /** Relative, with `/`. */
   path: string;
   /** Defaults to `file`. Nothing else is read. */
-  kind?: "file" | "symlink" | "submodule";
+  kind?: "file" | "symlink" | "submodule" | "closed-folder";
   /** In bytes. Where it is known, an oversized file is never opened. */
   size?: number;
 }
@@ -55,6 +56,7 @@ async function readOne(
   { path, kind = "file", size = 0 }: FileEntry,
 ): Promise<{ path: string; text?: string; fault?: string }> {
   const oversized = { path, fault: "it is larger than 64 KB" };
+  if (kind === "closed-folder") return { path, fault: "the folder may not be read" };
   if (kind !== "file") return { path, fault: `it is a ${kind}, and those are not followed` };
   if (size > MAX_FILE_BYTES) return oversized;
   try {
@@ -69,14 +71,15 @@ async function readOne(
 }
 
 /**
- * The Markdown files below a folder (`""` for all), in path order, whatever the letter case. A link that stands in
- * for the folder is among them, so that reading names it in a warning.
+ * The Markdown files below a folder (`""` for all), in path order, whatever the letter case. Whatever may hide
+ * such files, like a link to a folder, is among them, so that reading names it in a warning.
  */
 export function markdownIn(entries: readonly FileEntry[], folder: string): FileEntry[] {
   const prefix = folder && `${folder.toLowerCase()}/`;
   const found = entries.filter(({ path, kind = "file" }) => {
     const lower = path.toLowerCase();
-    return (lower.endsWith(".md") && lower.startsWith(prefix)) || (kind !== "file" && prefix.startsWith(`${lower}/`));
+    if (!lower.startsWith(prefix)) return kind !== "file" && prefix.startsWith(`${lower}/`);
+    return lower.endsWith(".md") || kind === "closed-folder" || (kind === "symlink" && !posix.extname(lower));
   });
   return found.sort(byPath);
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { usageError } from "@planwerk/core";
+import { redact, usageError } from "@planwerk/core";
 import type { Environment } from "@planwerk/core/fs";
 import type { GitAuth } from "@planwerk/git";
 
@@ -35,7 +35,7 @@ export function parseRemoteSource(address: string, serverUrl: string): RemoteSou
 
 /** An address as reports show it: as typed, without any credential. */
 export function sourceLabel(address: string): string {
-  return address.replace(/:\/\/[^/]*@/, "://");
+  return redact(address.replace(/:\/\/[^/]*@/, "://"));
 }
 
 export function expandVariables(address: string, env: Environment): string {

@@ -15,7 +15,7 @@ const NO_EXTENSION = /(?:^|\/)[^./]+$/;
 const named = (names: string): string => `(?:^|/)(?:${names})$`;
 const path = (...forms: string[]): RegExp => new RegExp(forms.join("|"), "i");
 
-/** Programming languages. Each one that a change touches earns it an allowance of built-in patterns. */
+/** Kinds of file. Each one that a change touches earns it an allowance of built-in patterns. */
 export const LANGUAGES: readonly Technology[] = [
   { tag: "typescript", path: path("\\.(?:[cm]?ts|tsx)$", named("tsconfig(?:\\.[^/]+)?\\.json")) },
   { tag: "javascript", path: path("\\.(?:[cm]?js|jsx|vue|svelte)$") },
@@ -33,6 +33,15 @@ export const LANGUAGES: readonly Technology[] = [
     content: [{ of: NO_EXTENSION, holds: [/^#!.*\b(?:ba|da|z|k)?sh\b/] }],
   },
   { tag: "terraform", path: path("\\.(?:tf|tfvars|tofu|tf\\.json)$") },
+  { tag: "helm", path: path(named("Chart\\.ya?ml|helmfile\\.ya?ml")) },
+  {
+    tag: "docker",
+    path: path(
+      "\\.dockerfile$",
+      named("(?:Docker|Container)file(?:[.-][^/]+)?|(?:docker-)?compose(?:[.-][^/]+)?\\.ya?ml|\\.dockerignore"),
+    ),
+  },
+  { tag: "github-actions", path: path("^\\.github/workflows/[^/]+\\.ya?ml$", named("action\\.ya?ml")) },
   // The catalog has nothing for these; they are here for your own patterns.
   { tag: "c", path: path("\\.[ch]$") },
   { tag: "cpp", path: path("\\.(?:cc|cpp|cxx|hh|hpp|h)$") },
@@ -43,6 +52,7 @@ export const LANGUAGES: readonly Technology[] = [
   { tag: "swift", path: path("\\.swift$") },
 ];
 
+/** What can show inside a file of another language. */
 const PLATFORMS: readonly Technology[] = [
   {
     tag: "react",
@@ -57,15 +67,6 @@ const PLATFORMS: readonly Technology[] = [
       { of: /\.go$/i, holds: [/"(?:sigs\.)?k8s\.io\//] },
     ],
   },
-  { tag: "helm", path: path(named("Chart\\.ya?ml|helmfile\\.ya?ml")) },
-  {
-    tag: "docker",
-    path: path(
-      "\\.dockerfile$",
-      named("(?:Docker|Container)file(?:[.-][^/]+)?|(?:docker-)?compose(?:[.-][^/]+)?\\.ya?ml|\\.dockerignore"),
-    ),
-  },
-  { tag: "github-actions", path: path("^\\.github/workflows/[^/]+\\.ya?ml$", named("action\\.ya?ml")) },
   {
     tag: "sql",
     path: path("\\.(?:sql|prisma)$", "(?:^|/)(?:migrations?|db/migrate|alembic/versions)/[^/]+(?<!\\.md)$"),

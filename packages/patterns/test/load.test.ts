@@ -82,7 +82,7 @@ describe("the size of the built-in patterns", () => {
   );
 
   test("one language that touches every platform is cut to the bound, but your own patterns never are", async () => {
-    const tags = ["go", "kubernetes", "helm", "sql", "http-api", "docker", "github-actions"];
+    const tags = ["typescript", "react", "kubernetes", "sql", "http-api"];
     const extra = [
       { source: "mine", reader: readerOf({ "a.md": pattern("Long", { Severity: "INFO" }, "x".repeat(60_000)) }) },
     ];

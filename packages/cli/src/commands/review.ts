@@ -8,21 +8,23 @@ import {
   reviewMarkdown,
   reviewPrompts,
 } from "@planwerk/workflows/review";
-import { sideReader } from "@planwerk/workflows/stages";
+import { knowledgeNotes, sideReader } from "@planwerk/workflows/stages";
 import { type Command, Option } from "commander";
 import { attribution } from "../attribution.js";
 import { type ChangeFlags, type OpenChange, withChange } from "../change.js";
 import { EXIT, type ExitCode } from "../exit.js";
+import { addPatternFlags, addWikiFlags, type PatternFlags, type WikiFlags } from "../flags/knowledge.js";
 import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags } from "../flags/model.js";
 import { addReportFlags, type ReportFlags } from "../flags/report.js";
 import { repeatable, text } from "../flags/values.js";
 import type { Action, Invocation } from "../invocation.js";
+import { knowledgeOptions } from "../knowledge.js";
 import { exitCodeOf, printReport, reportSettings } from "../report.js";
-import { withServices } from "../services.js";
+import { surroundings, withServices } from "../services.js";
 import { columns } from "../terminal/columns.js";
 import { printable } from "../terminal/printable.js";
 
-interface Flags extends ChangeFlags, ReportFlags, ModelFlags, CacheFlags {
+interface Flags extends ChangeFlags, PatternFlags, WikiFlags, ReportFlags, ModelFlags, CacheFlags {
   thorough?: boolean;
   specialists?: boolean;
   coverageMap?: boolean;
@@ -44,6 +46,8 @@ export function define(command: Command, action: Action): void {
     .option("--coverage-map", "rate the tests of each changed function")
     .option("--dry-run", "list the passes, files and input sizes, and call no model")
     .addOption(new Option("--print-prompt", "print the prompts, and call no model").conflicts("dryRun"));
+  addPatternFlags(command);
+  addWikiFlags(command);
   addReportFlags(command);
   addModelFlags(command);
   addCacheFlags(command);
@@ -56,29 +60,40 @@ export function define(command: Command, action: Action): void {
   );
 }
 
-function optionsOf({ flags }: Invocation<Flags>, { config }: OpenChange): ReviewOptions {
-  const { thorough, specialists, coverageMap, ignore = [] } = flags;
-  return { thorough, specialists, coverageMap, ignore: [...(config.review.ignore ?? []), ...ignore] };
+async function optionsOf(invocation: Invocation<Flags>, { change, config }: OpenChange): Promise<ReviewOptions> {
+  const { thorough, specialists, coverageMap, ignore = [] } = invocation.flags;
+  const { pull } = change;
+  const knowledge = await knowledgeOptions(invocation, {
+    config,
+    section: config.review,
+    repository: pull,
+    atBase: Boolean(pull),
+  });
+  return { thorough, specialists, coverageMap, knowledge, ignore: [...(config.review.ignore ?? []), ...ignore] };
 }
 
 async function runReview(invocation: Invocation<Flags>, opened: OpenChange): Promise<ExitCode> {
   const { change, config } = opened;
   const settings = reportSettings(invocation.flags, config.review);
-  const options = optionsOf(invocation, opened);
+  const options = await optionsOf(invocation, opened);
   const result = await withServices(invocation, config, (services) => review(change, options, services));
   await printReport(invocation, result, settings, {
     title: ["Review", result.change.name, result.change.title].filter(Boolean).join(": "),
     readFile: sideReader(change),
     markdown: (shown) => reviewMarkdown(result, { shown, attribution: attribution("Reviewed by", result.models) }),
-    notes: coverageNotes(result),
+    notes: [...knowledgeNotes(result.knowledge), ...coverageNotes(result)],
   });
   return exitCodeOf(result, settings);
 }
 
 async function showPlan(invocation: Invocation<Flags>, opened: OpenChange): Promise<ExitCode> {
   const { flags, print, printJson } = invocation;
-  const options = optionsOf(invocation, opened);
-  const plan = await planReview(opened.change, options);
+  const options = await optionsOf(invocation, opened);
+  const plan = await planReview(opened.change, { ...options, printed: flags.printPrompt }, surroundings(invocation));
+  await plan.dispose();
+  for (const message of [...plan.warnings, ...knowledgeNotes(plan.knowledge)]) {
+    invocation.progress.onEvent({ type: "warning", message });
+  }
   const json = reportSettings(flags, opened.config.review).format === "json";
   if (flags.printPrompt) {
     const prompt = reviewPrompts(plan, options);

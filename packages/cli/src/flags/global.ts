@@ -1,6 +1,6 @@
 import type { Effort } from "@planwerk/runner";
 import type { Command } from "commander";
-import { oneOf, type Parser, text, timeout } from "./values.js";
+import { duration, oneOf, type Parser, text, timeout } from "./values.js";
 
 export interface GlobalFlags {
   C?: string;
@@ -15,6 +15,7 @@ export interface GlobalFlags {
   claudeTimeout?: number;
   showClaudeOutput?: boolean;
   claudeInheritUserConfig?: boolean;
+  remotePatternsTtl?: number;
 }
 
 // Spelled out here, because importing the runner's list would load the runner for every command.
@@ -33,5 +34,10 @@ export function addGlobalFlags(program: Command): void {
     .option("--structure-effort <effort>", "its effort (default: xhigh)", effort)
     .option("--claude-timeout <duration>", "the limit for one session (default: 60m)", timeout)
     .option("--show-claude-output", "log what the sessions write")
-    .option("--claude-inherit-user-config", "let sessions load your own Claude Code settings");
+    .option("--claude-inherit-user-config", "let sessions load your own Claude Code settings")
+    .option(
+      "--remote-patterns-ttl <duration>",
+      "fetch a pattern source again after this; 0 never does (default: 24h)",
+      duration,
+    );
 }

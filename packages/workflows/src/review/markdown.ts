@@ -1,17 +1,19 @@
 import { codeSpan, type MarkdownOptions, renderMarkdown } from "@planwerk/hygiene/report";
 import type { CoverageEntry } from "@planwerk/prompts";
+import { knowledgeNotes } from "../stages/knowledge-record.js";
 import { table, usageSection } from "../stages/markdown.js";
 import type { Review } from "./result.js";
 
 export function reviewMarkdown(review: Review, options: MarkdownOptions = {}): string {
-  const { change, coverage, usage, warnings } = review;
+  const { change, coverage, usage } = review;
+  const notes = [...knowledgeNotes(review.knowledge), ...review.warnings];
   return renderMarkdown(review, {
     title: `Review: ${change.url ? change.name : codeSpan(change.name)}`,
     subject: change.title,
     ...options,
     sections: [
       coverage ? coverageSection(coverage.entries) : "",
-      warnings.length > 0 ? `## Notes\n\n${warnings.map((warning) => `- ${codeSpan(warning)}`).join("\n")}` : "",
+      notes.length > 0 ? `## Notes\n\n${notes.map((note) => `- ${codeSpan(note)}`).join("\n")}` : "",
       ...(options.sections ?? []),
       usageSection(usage),
     ],

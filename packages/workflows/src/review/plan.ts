@@ -1,9 +1,13 @@
+import { treeAt } from "@planwerk/git";
 import { adversarialPass, compliancePass, reviewPass } from "@planwerk/prompts";
+import { type Briefing, briefSessions } from "../stages/briefing.js";
 import type { Change } from "../stages/change.js";
 import { type GatedFinder, specialists } from "../stages/choose-finders.js";
 import { loadFeatures, matchFeature } from "../stages/features.js";
 import { type FinderPlan, planFinders } from "../stages/finder-plan.js";
+import { type Knowledge, type KnowledgeOptions, loadKnowledge } from "../stages/knowledge.js";
 import { readChange } from "../stages/read-change.js";
+import type { Surroundings } from "../stages/services.js";
 
 export interface ReviewOptions {
   /** Adds the adversarial pass. */
@@ -14,25 +18,49 @@ export interface ReviewOptions {
   coverageMap?: boolean;
   /** Files to leave out, as `.gitignore` globs. */
   ignore?: readonly string[];
+  /** Which patterns to use, and whether to read the wiki. */
+  knowledge?: KnowledgeOptions;
+  /** Makes prompts that point to no temporary directory, for reading after the run. */
+  printed?: boolean;
 }
 
-export interface ReviewPlan extends FinderPlan {
+export interface ReviewPlan extends FinderPlan, Pick<Briefing, "directories" | "dispose"> {
+  knowledge: Knowledge;
   warnings: string[];
 }
 
-/** Everything that a review would send. It calls no model. */
-export async function planReview(change: Change, options: ReviewOptions = {}): Promise<ReviewPlan> {
+/** Everything that a review would send. It calls no model. Call `dispose` when you are done with it. */
+export async function planReview(
+  change: Change,
+  options: ReviewOptions = {},
+  surroundings: Surroundings = {},
+): Promise<ReviewPlan> {
   const [content, { features, problems }] = await Promise.all([
     readChange(change, options.ignore),
     loadFeatures(change.rules, ["features", "progress", "completed"]),
   ]);
   const paths = content.changed.map(({ path }) => path);
   const feature = matchFeature(features, { ...change.intent, branch: change.branch, paths });
+  const subject = {
+    base: change.rules,
+    head: treeAt(change.repository, change.head),
+    paths: content.diff.map(({ path }) => path),
+    bounded: true,
+  };
+  const knowledge = await loadKnowledge(subject, options.knowledge, surroundings);
+  const { checklist, todos } = knowledge.rules;
   const finders: GatedFinder[] = [
-    { pass: reviewPass() },
+    { pass: reviewPass({ checklist: checklist?.text, todos: todos?.text }) },
     ...(options.thorough ? [{ pass: adversarialPass }] : []),
     ...(options.specialists ? specialists() : []),
     ...(feature ? [{ pass: compliancePass(feature.text) }] : []),
   ];
-  return { ...planFinders(change, content, finders), warnings: problems };
+  const form = { patterns: "bodies", printed: options.printed } as const;
+  const { guidance, warnings, ...briefing } = await briefSessions(knowledge, form, surroundings);
+  return {
+    ...planFinders(change, content, finders, guidance),
+    ...briefing,
+    knowledge,
+    warnings: [...problems, ...knowledge.warnings, ...warnings],
+  };
 }

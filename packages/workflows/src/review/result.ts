@@ -2,6 +2,7 @@ import { Report } from "@planwerk/hygiene";
 import { CoverageEntry } from "@planwerk/prompts";
 import { Usage } from "@planwerk/runner";
 import * as z from "zod";
+import { KnowledgeRecord } from "../stages/knowledge-record.js";
 
 export const Review = Report.extend({
   change: z.object({
@@ -12,6 +13,7 @@ export const Review = Report.extend({
     head: z.string().describe("The commit reviewed, or a tree id for work in a checkout"),
   }),
   models: z.array(z.string()).describe("The models whose findings these are, also when they came from the cache"),
+  knowledge: KnowledgeRecord,
   usage: Usage,
   coverage: z.object({ entries: z.array(CoverageEntry) }).optional(),
   warnings: z.array(z.string()),

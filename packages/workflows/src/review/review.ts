@@ -2,6 +2,7 @@ import { redact } from "@planwerk/core";
 import { REPORT_VERSION, verdictOf } from "@planwerk/hygiene";
 import type { Change } from "../stages/change.js";
 import { examine } from "../stages/examine.js";
+import { recordKnowledge } from "../stages/knowledge-record.js";
 import { metered } from "../stages/metered.js";
 import { recommend } from "../stages/recommendation.js";
 import { ruleChanges } from "../stages/rule-changes.js";
@@ -13,15 +14,15 @@ import type { Review } from "./result.js";
 /** Reviews a change from `openLocalChange` or `openPullChange`. It returns data, and neither prints nor posts. */
 export async function review(change: Change, options: ReviewOptions, given: Services): Promise<Review> {
   const services = metered(given);
-  const plan = await planReview(change, options);
+  const plan = await planReview(change, options, services);
   for (const message of plan.warnings) services.onEvent?.({ type: "warning", message });
 
-  const site = { cwd: change.repository.root, tree: change.tree };
+  const site = { cwd: change.repository.root, tree: change.tree, directories: plan.directories };
   const otherPasses = ruleChanges(plan.content.changed);
   const [examined, coverage] = await allFinished([
     examine(change, plan, { otherPasses }, site, services),
     options.coverageMap ? mapCoverage(change, plan, site, services) : undefined,
-  ]);
+  ]).finally(plan.dispose);
   for (const message of examined.warnings) services.onEvent?.({ type: "warning", message });
 
   const passes = [...examined.passes, ...(coverage?.passes ?? [])];
@@ -40,6 +41,7 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
     recommendation: recommend({ ...examined, verdict }),
     passes,
     coverage: coverage && { entries: coverage.entries },
+    knowledge: recordKnowledge(plan.knowledge),
     usage: services.runner.usage(),
     warnings: [...plan.warnings, ...examined.warnings],
   };

@@ -1,4 +1,14 @@
+export { type Briefing, type BriefingOptions, briefSessions } from "./briefing.js";
 export { type Change, type Code, sideReader } from "./change.js";
+export {
+  type Knowledge,
+  type KnowledgeOptions,
+  loadKnowledge,
+  loadWiki,
+  type Subject,
+  wikiAddress,
+} from "./knowledge.js";
+export { KnowledgeRecord, knowledgeNotes, recordKnowledge } from "./knowledge-record.js";
 export { type LocalChangeOptions, openLocalChange } from "./local-change.js";
 export { openPullChange, type PullChangeOptions } from "./pull-change.js";
 export { type PassOutcome, type PassResult, runPass, runPasses, type Site } from "./run-pass.js";
