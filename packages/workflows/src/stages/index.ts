@@ -10,6 +10,7 @@ export {
 } from "./knowledge.js";
 export { KnowledgeRecord, knowledgeNotes, recordKnowledge } from "./knowledge-record.js";
 export { type LocalChangeOptions, openLocalChange } from "./local-change.js";
+export { openLocalProject, openRemoteProject, type Project } from "./project.js";
 export { openPullChange, type PullChangeOptions } from "./pull-change.js";
 export { type PassOutcome, type PassResult, runPass, runPasses, type Site } from "./run-pass.js";
 export type { Services, Surroundings, WorkflowEvent } from "./services.js";

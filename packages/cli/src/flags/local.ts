@@ -1,0 +1,12 @@
+import type { Command } from "commander";
+
+export interface LocalFlags {
+  local?: boolean;
+  force?: boolean;
+}
+
+export function addLocalFlags(command: Command): Command {
+  return command
+    .option("--local", "use this clone as it stands, not a fresh checkout")
+    .option("--force", "with --local, accept uncommitted files without asking; nothing is discarded");
+}
