@@ -9,8 +9,8 @@ export { fingerprintOf, identifyFindings } from "./identity.js";
 export type { Pass, PassProblem } from "./intake.js";
 export { groupDuplicates } from "./merge/group.js";
 export { mergeFindings, type PassFinding } from "./merge/merge.js";
+export type { Groupable } from "./merge/profile.js";
 export type { GroupFindings } from "./merge/regroup.js";
-export type { Groupable } from "./merge/similarity.js";
 export { describeProblem, normalizeFindings, type ReadProblem, type ReadResult } from "./read/finding.js";
 export {
   AbsorbedFinding,

@@ -1,50 +1,89 @@
-import { groupBy } from "../collections.js";
-import { createTokenizer } from "./terms.js";
+import { kindsIn } from "./kinds.js";
+import { type Groupable, type Profile, textOf } from "./profile.js";
+import { CONCEPTS } from "./vocabulary.js";
 
-/** What the grouping needs to know of a finding. */
-export interface Groupable {
-  pass: string;
-  title: string;
-  problem: string;
-  file?: string;
-  line?: number;
-  line_end?: number;
+/** How the places of two findings relate. `unknown` when one of them has no file or no line. */
+export type Closeness = "overlapping" | "near" | "unknown" | "apart";
+
+/** Ranges with a gap of more lines than this are apart. */
+export const NEAR_LINES = 3;
+
+/** The likeness that duplicates reach. Neighbouring lines usually hold different defects, so they need the most. */
+const THRESHOLDS = { overlapping: 0.32, near: 0.45, unknown: 0.275 };
+/** What it is worth when two findings in one place name the same kind of defect, or only different kinds. */
+const SAME_KIND = 0.15;
+const OTHER_KIND = -0.1;
+/** Only the opening of a problem says what it is. Later sentences stray into other kinds. */
+const OPENING_LENGTH = 200;
+/** A long text shares more words by chance, so likeness is scaled to a text of this many terms. */
+const USUAL_TERMS = 15;
+/** Fewer shared terms than this name a topic, not a defect, unless they are most of what is said. */
+const FEWEST_SHARED = 3;
+
+const REVIEW_WORDS = new Set(CONCEPTS.values());
+
+export function closenessOf(a: Groupable, b: Groupable): Closeness {
+  if (a.file && b.file && a.file !== b.file) return "apart";
+  if (!a.file || !b.file || !a.line || !b.line) return "unknown";
+  const gap = Math.max(a.line - lastLine(b), b.line - lastLine(a));
+  if (gap <= 0) return "overlapping";
+  return gap <= NEAR_LINES ? "near" : "apart";
 }
 
-/** A finding's text as a vector of length 1. */
-export interface Profile {
-  title: string[];
-  weights: Map<string, number>;
+export function lastLine({ line = 0, line_end = 0 }: Groupable): number {
+  return Math.max(line, line_end);
 }
 
-/** Weighs terms by their rarity within each pass: across the batch, the words that duplicates share are common. */
-export function profilesOf(findings: readonly Groupable[]): Profile[] {
-  const tokenize = createTokenizer();
-  const profiles = findings.map(({ pass, title, problem }) => {
-    const titleTerms = tokenize(title);
-    const weights = new Map<string, number>();
-    for (const term of [...titleTerms, ...tokenize(problem ?? "")]) weights.set(term, (weights.get(term) ?? 0) + 1);
-    return { pass, title: titleTerms, weights };
-  });
-  for (const siblings of groupBy(profiles, (profile) => profile.pass).values()) {
-    const spread = new Map<string, number>();
-    for (const { weights } of siblings)
-      for (const term of weights.keys()) spread.set(term, (spread.get(term) ?? 0) + 1);
-    for (const { weights } of siblings) {
-      let squares = 0;
-      for (const [term, count] of weights) {
-        const weight = (1 + Math.log(count)) / Math.sqrt(spread.get(term) ?? 1);
-        weights.set(term, weight);
-        squares += weight ** 2;
-      }
-      for (const [term, weight] of weights) weights.set(term, weight / Math.sqrt(squares));
-    }
+/** By how much two findings are more alike than duplicates need to be. Below zero they are different defects. */
+export function margin(a: Profile, b: Profile, closeness: Closeness): number {
+  if (closeness === "apart" || differInSubject(a, b, closeness)) return Number.NEGATIVE_INFINITY;
+  const { cosine, shared } = overlap(a, b);
+  const likeness = cosine * (USUAL_TERMS / Math.sqrt(a.weights.size * b.weights.size || 1)) ** 0.2;
+  const byWords = likeness - THRESHOLDS[closeness];
+  const byKind = closeness === "unknown" || byWords < -SAME_KIND ? 0 : kindEvidence(a, b);
+  const onlyTopic = shared < FEWEST_SHARED && cosine < 0.6 && byKind <= 0;
+  return onlyTopic ? Math.min(byWords + byKind, -0.01) : byWords + byKind;
+}
+
+function overlap(a: Profile, b: Profile): { cosine: number; shared: number } {
+  let cosine = 0;
+  let shared = 0;
+  for (const [term, weight] of a.weights) {
+    const other = b.weights.get(term);
+    if (other === undefined) continue;
+    cosine += weight * other;
+    shared++;
   }
-  return profiles;
+  return { cosine, shared };
 }
 
-export function cosine(a: Profile, b: Profile): number {
-  let sum = 0;
-  for (const [term, weight] of a.weights) sum += weight * (b.weights.get(term) ?? 0);
-  return sum;
+/** They agree if each speaks of the other's main kind of defect. */
+function kindEvidence(a: Profile, b: Profile): number {
+  const [left, right] = [kindsOf(a), kindsOf(b)];
+  const meet = (some: string[], others: string[]) => some.some((kind) => others.includes(kind));
+  if (meet(left.main, right.all) && meet(right.main, left.all)) return SAME_KIND;
+  return left.all.length > 0 && right.all.length > 0 && !meet(left.all, right.all) ? OTHER_KIND : 0;
+}
+
+function kindsOf(profile: Profile): NonNullable<Profile["kinds"]> {
+  if (!profile.kinds) {
+    const { title, body } = textOf(profile.finding);
+    const inTitle = kindsIn(title);
+    const all = [...inTitle, ...kindsIn(body.slice(0, OPENING_LENGTH))];
+    profile.kinds = { main: inTitle.length > 0 ? inTitle : all, all };
+  }
+  return profile.kinds;
+}
+
+/** "Missing nil check on user" and "Missing nil check on order": one sentence about two things. */
+function differInSubject(a: Profile, b: Profile, closeness: Closeness): boolean {
+  const shared = [...a.title].filter((term) => b.title.has(term)).length;
+  if (shared < 2) return false;
+  const hasOwnSubject = (one: Profile, other: Profile) => {
+    const own = [...one.title].filter((term) => !other.title.has(term) && !REVIEW_WORDS.has(term));
+    if (closeness === "near") return own.length > 0 && own.length <= shared;
+    // In one place the swapped word may be a synonym. A subject comes up again, and only in its own finding.
+    return one.title.size - shared <= 2 && own.some((term) => one.subjects.has(term) && !other.weights.has(term));
+  };
+  return hasOwnSubject(a, b) && hasOwnSubject(b, a);
 }

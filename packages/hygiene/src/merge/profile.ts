@@ -1,0 +1,65 @@
+import { groupBy } from "../collections.js";
+import { createTokenizer } from "./terms.js";
+import { COMMONPLACE_TERMS } from "./vocabulary.js";
+
+/** What the grouping needs to know of a finding. */
+export interface Groupable {
+  pass: string;
+  title: string;
+  problem: string;
+  file?: string;
+  line?: number;
+  line_end?: number;
+}
+
+/** A finding's words, prepared for comparison. */
+export interface Profile<T extends Groupable = Groupable> {
+  finding: T;
+  title: Set<string>;
+  /** The terms of what the problem adds to the title, and those that the text marks as code. */
+  subjects: Set<string>;
+  /** All terms, as a vector of length 1. */
+  weights: Map<string, number>;
+  /** Filled in when first needed. */
+  kinds?: { main: string[]; all: string[] };
+}
+
+/** Code in a text: a span in backticks, an identifier of several words, a member access or a call. */
+const CODE = /`[^`\n]+`|\b\w{1,80}?(?:[a-z][A-Z]|_|\.[a-zA-Z]\w)[\w.]*|\b\w+\(/g;
+/** Different defects in one piece of code share its names, so a name says as little as a commonplace word. */
+const WEAK = 0.5;
+/** A report says what is wrong first. The rest only adds time. */
+const LONGEST_TEXT = 2000;
+
+export function profilesOf<T extends Groupable>(findings: readonly T[]): Profile<T>[] {
+  const tokenize = createTokenizer();
+  const profiles = findings.map((finding): Profile<T> => {
+    const { title, body } = textOf(finding);
+    const text = `${title}\n${body}`;
+    const code = tokenize(text.match(CODE)?.join(" ") ?? "");
+    const weights = new Map<string, number>();
+    for (const term of code) weights.set(term, WEAK);
+    for (const term of tokenize(text.replace(CODE, " "))) weights.set(term, COMMONPLACE_TERMS.has(term) ? WEAK : 1);
+    return { finding, title: new Set(tokenize(title)), subjects: new Set([...code, ...tokenize(body)]), weights };
+  });
+  for (const siblings of groupBy(profiles, ({ finding }) => finding.pass).values()) weighByRarity(siblings);
+  return profiles;
+}
+
+export function textOf({ title, problem = "" }: Groupable): { title: string; body: string } {
+  const body = problem.startsWith(title) ? problem.slice(title.length) : problem;
+  return { title: title.slice(0, LONGEST_TEXT), body: body.slice(0, LONGEST_TEXT) };
+}
+
+/** Rarity is counted within one pass: across the batch, the very words that duplicates share are common. */
+function weighByRarity(siblings: Profile[]): void {
+  const spread = new Map<string, number>();
+  for (const { weights } of siblings) {
+    for (const term of weights.keys()) spread.set(term, (spread.get(term) ?? 0) + 1);
+  }
+  for (const { weights } of siblings) {
+    let squares = 0;
+    for (const [term, weight] of weights) squares += weight ** 2 / (spread.get(term) ?? 1);
+    for (const [term, weight] of weights) weights.set(term, weight / Math.sqrt(squares * (spread.get(term) ?? 1)));
+  }
+}
