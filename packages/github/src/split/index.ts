@@ -1,1 +1,3 @@
-export {};
+export { mergeIssueBody } from "./merge.js";
+export { BODY_LIMIT } from "./parts.js";
+export { type SplitOptions, splitIssueBody } from "./split.js";

@@ -1,7 +1,6 @@
 import { withCustomRequest } from "@octokit/graphql";
 import { request as octokitRequest } from "@octokit/request";
-import { PlanwerkError, usageError } from "@planwerk/core";
-import * as z from "zod";
+import { usageError } from "@planwerk/core";
 import type { Endpoints } from "../host.js";
 import type { RepoRef } from "../reference.js";
 import { createSender, type RequestOptions, type Sender, type SenderOptions } from "./sender.js";
@@ -84,15 +83,6 @@ export function createTransport(endpoints: Endpoints, token: string, options: Tr
       }
     },
   };
-}
-
-/** Checks an answer against the shape that an operation relies on. */
-export function parseAnswer<Shape extends z.ZodType>(shape: Shape, answer: unknown): z.output<Shape> {
-  const parsed = shape.safeParse(answer);
-  if (parsed.success) return parsed.data;
-  throw new PlanwerkError("github.bad-answer", `GitHub's answer has an odd shape: ${z.prettifyError(parsed.error)}`, {
-    hint: "Check that GITHUB_API_URL and GITHUB_GRAPHQL_URL, if set, lead to GitHub's API.",
-  });
 }
 
 /** When the connection drops in the middle of a JSON body, Octokit hands back a string as if it were the answer. */

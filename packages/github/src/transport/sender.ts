@@ -21,7 +21,7 @@ export interface RequestOptions {
   /** Whether a read is sent again after a server error or timeout. Turn it off to shrink a batch instead. */
   retry?: boolean;
   /** What the token needs for this, to be named if GitHub refuses. */
-  permission?: string;
+  permission?: string | undefined;
 }
 
 export type Sender = ReturnType<typeof createSender>;

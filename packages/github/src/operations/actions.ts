@@ -1,0 +1,85 @@
+import * as z from "zod";
+import type { RepoRef } from "../reference.js";
+import { parseAnswer, restAll } from "../transport/answers.js";
+import { tolerate } from "../transport/error.js";
+import type { Transport } from "../transport/index.js";
+import { type CheckState, runState } from "./check-state.js";
+
+export interface WorkflowRun {
+  id: number;
+  name: string | null;
+  event: string;
+  state: CheckState;
+  url: string;
+}
+
+export interface Actions {
+  /** The newest run of each workflow and event. A run that is queued or waits for approval has no checks yet. */
+  listWorkflowRuns(repository: RepoRef, sha: string): Promise<WorkflowRun[]>;
+  /** `undefined` while the job runs, after the log has expired, and for a token that may not read it. */
+  getJobLog(repository: RepoRef, jobId: number): Promise<string | undefined>;
+  /** Starts a run's failed and cancelled jobs again. */
+  rerunFailedJobs(repository: RepoRef, runId: number): Promise<void>;
+}
+
+const RUN = "/repos/{owner}/{repo}/actions/runs/{run_id}";
+
+export function actions(api: Transport): Actions {
+  return {
+    listWorkflowRuns: (repository, sha) => listRuns(api, repository, sha),
+
+    async getJobLog(repository, jobId) {
+      const log = await api
+        .rest("GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs", { ...api.at(repository), job_id: jobId })
+        .catch(tolerate("github.not-found", "github.forbidden"));
+      const text = log instanceof ArrayBuffer ? new TextDecoder().decode(log) : log;
+      // Octokit turns a download that broke off into an empty body.
+      return typeof text === "string" && text !== "" ? text : undefined;
+    },
+
+    async rerunFailedJobs(repository, runId) {
+      const at = { ...api.at(repository), run_id: runId };
+      const attempt = async () =>
+        parseAnswer(z.object({ run_attempt: z.number() }), await api.rest(`GET ${RUN}`, at)).run_attempt;
+      const before = await attempt();
+      await api.ensure(
+        () => api.rest(`POST ${RUN}/rerun-failed-jobs`, at, { permission: "`actions: write`" }),
+        async () => (await attempt()) > before || undefined,
+      );
+    },
+  };
+}
+
+const Progress = z.object({ id: z.number(), status: z.string().nullable(), conclusion: z.string().nullable() });
+const Run = Progress.extend({
+  name: z.string().nullish(),
+  workflow_id: z.number(),
+  event: z.string(),
+  html_url: z.string(),
+});
+const Job = Progress.extend({ name: z.string(), html_url: z.string().nullable() });
+
+export async function listRuns(api: Transport, repository: RepoRef, sha: string): Promise<WorkflowRun[]> {
+  const page = z.object({ workflow_runs: z.array(Run) }).transform((answer) => answer.workflow_runs);
+  const parameters = { ...api.at(repository), head_sha: sha };
+  const runs = await restAll(api, "GET /repos/{owner}/{repo}/actions/runs", parameters, page);
+  const latest = new Map(runs.sort((a, b) => a.id - b.id).map((run) => [`${run.workflow_id} ${run.event}`, run]));
+  return [...latest.values()].map(({ id, name, event, status, conclusion, html_url }) => ({
+    id,
+    name: name ?? null,
+    event,
+    state: runState(status, conclusion),
+    url: html_url,
+  }));
+}
+
+export async function listJobs(api: Transport, repository: RepoRef, runId: number) {
+  const page = z.object({ jobs: z.array(Job) }).transform((answer) => answer.jobs);
+  const jobs = await restAll(api, `GET ${RUN}/jobs`, { ...api.at(repository), run_id: runId }, page);
+  return jobs.map((job) => ({
+    id: job.id,
+    name: job.name,
+    state: runState(job.status, job.conclusion),
+    url: job.html_url,
+  }));
+}

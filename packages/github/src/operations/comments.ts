@@ -1,0 +1,75 @@
+import * as z from "zod";
+import type { ItemRef } from "../reference.js";
+import { ask, askAll, paged, pageOf } from "../transport/answers.js";
+import { tolerate } from "../transport/error.js";
+import type { Transport } from "../transport/index.js";
+import { append, change, mutate, sameText } from "../transport/writes.js";
+import { AUTHORED, type Authored, AuthoredNode, itemAt, itemQuery, withinLimit } from "./shapes.js";
+
+export type Comment = Authored;
+
+/** The conversation of an issue or a pull request. These post text as it is; the publisher makes it safe. */
+export interface Comments {
+  /** Oldest first. */
+  listComments(item: ItemRef): Promise<Comment[]>;
+  createComment(item: ItemRef, body: string): Promise<Comment>;
+  updateComment(id: string, body: string): Promise<void>;
+  /** A comment that is already gone is no error. */
+  deleteComment(id: string): Promise<void>;
+}
+
+const permission = "`pull-requests: write` for a pull request, or `issues: write` for an issue";
+const COMMENT = `{ ${AUTHORED} }`;
+const onEither = (fields: string) => `{ ... on Issue { ${fields} } ... on PullRequest { ${fields} } }`;
+
+const ALL = {
+  document: itemQuery(
+    "Comments",
+    "issueOrPullRequest",
+    onEither(`comments(first: 100, after: $after) ${paged(COMMENT)}`),
+    "$after: String",
+  ),
+  path: "repository.issueOrPullRequest.comments",
+  shape: pageOf(AuthoredNode),
+};
+
+const LATEST = {
+  document: itemQuery("LatestComments", "issueOrPullRequest", onEither(`id comments(last: 30) ${paged(COMMENT)}`)),
+  path: "repository.issueOrPullRequest",
+  shape: z.object({ id: z.string(), comments: pageOf(AuthoredNode) }),
+};
+
+const BODY = {
+  document: "query CommentBody($id: ID!) { node(id: $id) { ... on IssueComment { body } } }",
+  path: "node.body",
+  shape: z.string(),
+};
+
+export function comments(api: Transport): Comments {
+  return {
+    listComments: (item) => askAll(api, ALL, itemAt(api, item)),
+
+    async createComment(item, body) {
+      const latest = () => ask(api, LATEST, itemAt(api, item));
+      const subject = await latest();
+      const mutation = { name: "addComment", input: { subjectId: subject.id, body: withinLimit(body) }, permission };
+      const result = { path: "commentEdge.node", selection: `commentEdge { node ${COMMENT} }`, shape: AuthoredNode };
+      return append(api, body, {
+        before: subject.comments.nodes,
+        read: async () => (await latest()).comments.nodes,
+        add: () => mutate(api, mutation, result),
+      });
+    },
+
+    async updateComment(id, body) {
+      const mutation = { name: "updateIssueComment", input: { id, body: withinLimit(body) }, permission };
+      await change(api, mutation, async () => sameText(await ask(api, BODY, { id }), body));
+    },
+
+    async deleteComment(id) {
+      const isGone = async () => (await ask(api, BODY, { id }).catch(tolerate("github.not-found"))) === undefined;
+      const mutation = { name: "deleteIssueComment", input: { id }, permission };
+      await change(api, mutation, isGone).catch(tolerate("github.not-found"));
+    },
+  };
+}

@@ -1,0 +1,175 @@
+import * as z from "zod";
+import { formatItem, type ItemRef, type RepoRef, sameRepository } from "../reference.js";
+import { ask, askAll, paged, pageOf } from "../transport/answers.js";
+import type { Transport } from "../transport/index.js";
+import { change, mutate, sameText } from "../transport/writes.js";
+import { getRepository } from "./repositories.js";
+import {
+  AUTHORED,
+  type Authored,
+  AuthoredNode,
+  itemAt,
+  itemQuery,
+  lowered,
+  REPOSITORY,
+  RepositoryNode,
+  repoOf,
+  unknownName,
+  withinLimit,
+} from "./shapes.js";
+
+/** It is also a reference to itself, spelled as GitHub spells it. */
+export interface PullRequest extends ItemRef, Authored {
+  title: string;
+  state: "open" | "closed" | "merged";
+  isDraft: boolean;
+  /** `sha` is where the base branch stood when the pull request was last updated, not the merge base. */
+  base: { ref: string; sha: string };
+  /** `repository` is null once a fork is deleted. */
+  head: { ref: string; sha: string; repository: RepoRef | null };
+  isFork: boolean;
+  maintainerCanModify: boolean;
+  /** The commit that the merge left on the base branch. */
+  mergeSha: string | null;
+}
+
+export interface NewPull {
+  title: string;
+  body: string;
+  /** A branch of the repository itself. */
+  head: string;
+  /** Defaults to the default branch. */
+  base?: string | undefined;
+  /** Defaults to true. */
+  draft?: boolean | undefined;
+}
+
+export interface Pulls {
+  /** A pull request that does not exist, or that the token cannot see, is a usage error. */
+  getPull(pull: ItemRef): Promise<PullRequest>;
+  /** Pull requests in any state from `branch` of `headRepository`, newest first. A fork's namesake is not one. */
+  findPulls(repository: RepoRef, branch: string, headRepository?: RepoRef): Promise<PullRequest[]>;
+  /** Pull requests in any state, and in any repository, that close the issue. */
+  listLinkedPulls(issue: ItemRef): Promise<PullRequest[]>;
+  /** Returns the open pull request between the two branches if there is one. Without drafts, opens a ready one. */
+  createPull(repository: RepoRef, pull: NewPull): Promise<PullRequest>;
+  updatePull(pull: ItemRef, changes: { title?: string | undefined; body?: string | undefined }): Promise<void>;
+  markReady(pull: ItemRef): Promise<void>;
+}
+
+export const PULLS_WRITE = "`pull-requests: write`";
+
+export function pulls(api: Transport): Pulls {
+  const shape = PullNode.transform((node) => pullOf(api.host, node));
+
+  const getPull: Pulls["getPull"] = (pull) =>
+    ask(
+      api,
+      { document: itemQuery("Pull", "pullRequest", PULL), path: "repository.pullRequest", shape },
+      itemAt(api, pull),
+    ).catch(
+      unknownName(
+        `pull request ${formatItem(pull)} on ${api.host}`,
+        "Check the number, that it is not an issue's, and that the token can see the repository.",
+      ),
+    );
+
+  const findPulls: Pulls["findPulls"] = async (repository, branch, headRepository = repository) => {
+    const document = `query PullsOfBranch($owner: String!, $repo: String!, $branch: String!, $after: String) {
+      repository(owner: $owner, name: $repo) {
+        pullRequests(headRefName: $branch, first: 100, after: $after) ${paged(PULL)}
+      }
+    }`;
+    const operation = { document, path: "repository.pullRequests", shape: pageOf(shape) };
+    const found = await askAll(api, operation, { ...api.at(repository), branch });
+    // Asking `isFork` keeps this right for a repository that was renamed since it was cloned.
+    const isFromHead = ({ head, isFork }: PullRequest) =>
+      sameRepository(headRepository, repository)
+        ? !isFork
+        : head.repository !== null && sameRepository(head.repository, headRepository);
+    return found.filter(isFromHead).sort((a, b) => b.number - a.number);
+  };
+
+  return {
+    getPull,
+    findPulls,
+
+    listLinkedPulls(issue) {
+      const links = `{ closedByPullRequestsReferences(includeClosedPrs: true, first: 100, after: $after) ${paged(PULL)} }`;
+      const document = itemQuery("LinkedPulls", "issue", links, "$after: String");
+      const path = "repository.issue.closedByPullRequestsReferences";
+      return askAll(api, { document, path, shape: pageOf(shape) }, itemAt(api, issue));
+    },
+
+    async createPull(repository, { title, body, head, base, draft = true }) {
+      const { id: repositoryId, defaultBranch } = await getRepository(api, repository);
+      const baseRefName = base ?? defaultBranch;
+      const findOpen = async () =>
+        (await findPulls(repository, head)).find((pull) => pull.state === "open" && pull.base.ref === baseRefName);
+      const open = (asDraft: boolean) => {
+        const input = { repositoryId, title, body: withinLimit(body), headRefName: head, baseRefName, draft: asDraft };
+        const result = { path: "pullRequest", selection: `pullRequest ${PULL}`, shape };
+        const mutation = { name: "createPullRequest", input, permission: PULLS_WRITE };
+        return api.ensure(() => mutate(api, mutation, result), findOpen);
+      };
+      return (
+        (await findOpen()) ??
+        open(draft).catch((error: Error) => {
+          // Private repositories on the free plan have no drafts.
+          if (draft && /draft pull requests are not supported/i.test(error.message)) return open(false);
+          throw error;
+        })
+      );
+    },
+
+    async updatePull(pull, { title, body }) {
+      const input = { pullRequestId: (await getPull(pull)).id, title, body: withinLimit(body) };
+      await change(api, { name: "updatePullRequest", input, permission: PULLS_WRITE }, async () => {
+        const now = await getPull(pull);
+        return sameText(now.title, title ?? now.title) && sameText(now.body, body ?? now.body);
+      });
+    },
+
+    async markReady(pull) {
+      const { id, isDraft } = await getPull(pull);
+      if (!isDraft) return;
+      const mutation = { name: "markPullRequestReadyForReview", input: { pullRequestId: id }, permission: PULLS_WRITE };
+      await change(api, mutation, async () => !(await getPull(pull)).isDraft);
+    },
+  };
+}
+
+const PULL = `{
+  ${AUTHORED} number title state isDraft isCrossRepository maintainerCanModify
+  baseRefName baseRefOid headRefName headRefOid mergeCommit { oid }
+  repository ${REPOSITORY} headRepository ${REPOSITORY}
+}`;
+
+const PullNode = AuthoredNode.extend({
+  number: z.number(),
+  title: z.string(),
+  state: lowered("open", "closed", "merged"),
+  isDraft: z.boolean(),
+  isCrossRepository: z.boolean(),
+  maintainerCanModify: z.boolean(),
+  baseRefName: z.string(),
+  baseRefOid: z.string(),
+  headRefName: z.string(),
+  headRefOid: z.string(),
+  mergeCommit: z.object({ oid: z.string() }).nullable(),
+  repository: RepositoryNode,
+  headRepository: RepositoryNode.nullable(),
+});
+
+function pullOf(host: string, node: z.output<typeof PullNode>): PullRequest {
+  const { baseRefName, baseRefOid, headRefName, headRefOid, ...others } = node;
+  const { repository, headRepository, isCrossRepository, mergeCommit, ...plain } = others;
+  return {
+    ...repoOf(host, repository),
+    ...plain,
+    base: { ref: baseRefName, sha: baseRefOid },
+    head: { ref: headRefName, sha: headRefOid, repository: headRepository && repoOf(host, headRepository) },
+    isFork: isCrossRepository,
+    mergeSha: mergeCommit?.oid ?? null,
+  };
+}

@@ -1,0 +1,104 @@
+import * as z from "zod";
+import { formatRepo, type RepoRef } from "../reference.js";
+import { ask, parseAnswer } from "../transport/answers.js";
+import { isGitHubError } from "../transport/error.js";
+import type { Transport } from "../transport/index.js";
+import { GHOST, REPOSITORY, RepositoryNode, repoOf, unknownName } from "./shapes.js";
+
+export type MergeMethod = "merge" | "squash" | "rebase";
+
+export interface Repository extends RepoRef {
+  id: string;
+  url: string;
+  /** Null while the repository has no commit. */
+  defaultBranch: string | null;
+  isPrivate: boolean;
+  isArchived: boolean;
+  hasIssues: boolean;
+  /** The setting. The wiki's git repository exists only once it has a page. */
+  hasWiki: boolean;
+  mergeMethods: MergeMethod[];
+  /** What it is a fork of. */
+  parent: RepoRef | null;
+}
+
+export interface Repositories {
+  /** A repository that does not exist, or that the token cannot see, is a usage error. */
+  getRepository(repository: RepoRef): Promise<Repository>;
+  /** The token's account. It works for the Actions token, which may not call `/user`. */
+  getViewerLogin(): Promise<string>;
+  /** Whether an account has write permission, which is what trust means. When GitHub will not say, it has not. */
+  canWrite(repository: RepoRef, login: string): Promise<boolean>;
+}
+
+export function repositories(api: Transport): Repositories {
+  const writers = new Map<string, boolean>();
+  return {
+    getRepository: (repository) => getRepository(api, repository),
+
+    getViewerLogin: () =>
+      ask(api, { document: "query Viewer { viewer { login } }", path: "viewer.login", shape: z.string() }),
+
+    async canWrite(repository, login) {
+      if (login === GHOST) return false;
+      const key = `${formatRepo(repository)} ${login}`.toLowerCase();
+      if (!writers.has(key)) {
+        try {
+          const route = "GET /repos/{owner}/{repo}/collaborators/{username}/permission";
+          const answer = await api.rest(route, { ...api.at(repository), username: login });
+          const { permission } = parseAnswer(z.object({ permission: z.string() }), answer);
+          writers.set(key, permission === "write" || permission === "admin");
+        } catch (error) {
+          if (!isGitHubError(error)) throw error;
+          if (isGitHubError(error, "github.forbidden", "github.not-found")) writers.set(key, false);
+        }
+      }
+      return writers.get(key) ?? false;
+    },
+  };
+}
+
+export async function getRepository(api: Transport, repository: RepoRef): Promise<Repository> {
+  const { defaultBranchRef, parent, nameWithOwner, merge, squash, rebase, ...plain } = await ask(
+    api,
+    FACTS,
+    api.at(repository),
+  ).catch(
+    unknownName(
+      `repository ${formatRepo(repository)} on ${api.host}`,
+      "Check the name, and that the token can see the repository.",
+    ),
+  );
+  const allowed = { merge, squash, rebase };
+  return {
+    ...repoOf(api.host, { nameWithOwner }),
+    ...plain,
+    defaultBranch: defaultBranchRef?.name ?? null,
+    mergeMethods: (["merge", "squash", "rebase"] as const).filter((method) => allowed[method]),
+    parent: parent && repoOf(api.host, parent),
+  };
+}
+
+const FACTS = {
+  document: `query Repository($owner: String!, $repo: String!) {
+    repository(owner: $owner, name: $repo) {
+      id url nameWithOwner isPrivate isArchived hasIssues: hasIssuesEnabled hasWiki: hasWikiEnabled
+      merge: mergeCommitAllowed squash: squashMergeAllowed rebase: rebaseMergeAllowed
+      defaultBranchRef { name } parent ${REPOSITORY}
+    }
+  }`,
+  path: "repository",
+  shape: RepositoryNode.extend({
+    id: z.string(),
+    url: z.string(),
+    isPrivate: z.boolean(),
+    isArchived: z.boolean(),
+    hasIssues: z.boolean(),
+    hasWiki: z.boolean(),
+    merge: z.boolean(),
+    squash: z.boolean(),
+    rebase: z.boolean(),
+    defaultBranchRef: z.object({ name: z.string() }).nullable(),
+    parent: RepositoryNode.nullable(),
+  }),
+};

@@ -1,0 +1,85 @@
+import * as z from "zod";
+import type { ItemRef, RepoRef } from "../reference.js";
+import { BODY_LIMIT } from "../split/parts.js";
+import { GitHubError, isGitHubError } from "../transport/error.js";
+import type { Transport } from "../transport/index.js";
+
+export interface Actor {
+  /** Spelled as in REST: `app[bot]` for an app, `ghost` for a deleted account. */
+  login: string;
+  isBot: boolean;
+}
+
+export const GHOST = "ghost";
+
+export const ACTOR = "{ __typename login }";
+export const ActorNode = z
+  .object({ __typename: z.string(), login: z.string() })
+  .nullable()
+  .transform((node): Actor => {
+    if (!node) return { login: GHOST, isBot: false };
+    const isBot = node.__typename === "Bot";
+    return { login: isBot && !node.login.endsWith("[bot]") ? `${node.login}[bot]` : node.login, isBot };
+  });
+
+export const REPOSITORY = "{ nameWithOwner }";
+export const RepositoryNode = z.object({ nameWithOwner: z.string() });
+
+export function repoOf(host: string, { nameWithOwner }: z.output<typeof RepositoryNode>): RepoRef {
+  const [owner = "", repo = ""] = nameWithOwner.split("/");
+  return { host, owner, repo };
+}
+
+/** A GraphQL enum, in the lower case that REST uses. */
+export function lowered<const Values extends readonly [string, ...string[]]>(...values: Values) {
+  return z.string().toLowerCase().pipe(z.enum(values));
+}
+
+/** What issues, pull requests, comments and reviews have in common. */
+export interface Authored {
+  /** The GraphQL node id. */
+  id: string;
+  url: string;
+  body: string;
+  author: Actor;
+  /** Whether the token's account wrote it. */
+  isOwn: boolean;
+  createdAt: string;
+}
+
+export const AUTHORED = `id url body createdAt isOwn: viewerDidAuthor author ${ACTOR}`;
+export const AuthoredNode = z.object({
+  id: z.string(),
+  url: z.string(),
+  body: z.string(),
+  createdAt: z.string(),
+  isOwn: z.boolean(),
+  author: ActorNode,
+});
+
+/** A query about the issue or pull request `$number`. `more` declares further variables. */
+export function itemQuery(name: string, field: string, selection: string, more = ""): string {
+  return `query ${name}($owner: String!, $repo: String!, $number: Int! ${more}) {
+    repository(owner: $owner, name: $repo) { ${field}(number: $number) ${selection} }
+  }`;
+}
+
+export function itemAt(api: Transport, item: ItemRef) {
+  return { ...api.at(item), number: item.number };
+}
+
+/** For `.catch`: a name that the user typed and GitHub does not know is wrong usage. */
+export function unknownName(what: string, hint: string): (error: unknown) => never {
+  return (error) => {
+    if (!isGitHubError(error, "github.not-found")) throw error;
+    throw new GitHubError("github.not-found", `There is no ${what}.`, { hint, kind: "usage" });
+  };
+}
+
+/** An oversized body can be answered with 200 and dropped, so none is sent. */
+export function withinLimit<Body extends string | undefined>(body: Body): Body {
+  if (Array.from(body ?? "").length <= BODY_LIMIT) return body;
+  throw new GitHubError("github.rejected", `GitHub holds at most ${BODY_LIMIT} characters in one body.`, {
+    hint: "Post it through the publisher, which splits long texts.",
+  });
+}

@@ -1,0 +1,67 @@
+import { redact, redactDeep } from "@planwerk/core";
+import { parseBlocks } from "../markdown.js";
+import type { ItemRef, RepoRef } from "../reference.js";
+import { defuse, defuseTitle, missingFence } from "./defuse.js";
+import { dataMarker, sealed } from "./markers.js";
+
+/** A string is a model's prose, which is defused. `verbatim` marks what must stay live. */
+export type Passage = string | { verbatim: string };
+
+export interface Post {
+  /** Passages are joined by blank lines. */
+  body: Passage | readonly Passage[];
+  /** From `footer`. */
+  footer?: string | undefined;
+  /** Issues and pull requests that the prose may link to, such as the issue's neighbours. */
+  references?: readonly ItemRef[] | undefined;
+  /** JSON by name, hidden in the text. Put last what should be on the first part of a long text. */
+  data?: Readonly<Record<string, unknown>> | undefined;
+}
+
+/** Lines that the program wrote, or a person's own text. Only secrets are taken out of them. */
+export function verbatim(text: string): Passage {
+  return { verbatim: text };
+}
+
+/** The whole text of a post as it goes to `repository`. */
+export function compose(post: Post, repository: RepoRef, kind?: string): string {
+  const { body, footer, references, data = {} } = post;
+  const ending = [...Object.entries(data).map(([name, value]) => dataMarker(name, redactDeep(value))), footer ?? ""];
+  const isFollowed = kind !== undefined || ending.some(Boolean);
+  const passages = [body].flat().map((passage, index, all) => {
+    if (typeof passage === "string") return defuse(redact(passage), { repository, references }).trimEnd();
+    const text = redact(passage.verbatim);
+    return isFollowed || index < all.length - 1 ? closed(text).trimEnd() : text;
+  });
+  const text = [...passages, ...ending].filter(Boolean).join("\n\n");
+  return kind ? sealed(text, kind) : text;
+}
+
+const TITLE_LIMIT = 256;
+
+/** A title on one line. One that is too long for GitHub also opens the body, whole. */
+export function composeTitled<Titled extends Post>(title: string, post: Titled): Titled & { title: string } {
+  const line = redact(title).replace(/\s+/g, " ").trim();
+  const characters = [...defuseTitle(line)];
+  if (characters.length <= TITLE_LIMIT) return { ...post, title: characters.join("") };
+  return { ...post, title: `${characters.slice(0, TITLE_LIMIT - 1).join("")}…`, body: [line, post.body].flat() };
+}
+
+const HTML_ENDINGS: [opening: RegExp, ending: string][] = [
+  [/^ *<!--/, "-->"],
+  [/^ *<\?/, "?>"],
+  [/^ *<!\[CDATA\[/, "]]>"],
+  [/^ *<![a-z]/i, ">"],
+  ...["pre", "script", "style", "textarea"].map((tag): [RegExp, string] => [
+    new RegExp(`^ *<${tag}(?![^\\s>])`, "i"),
+    `</${tag}>`,
+  ]),
+];
+
+/** Ends a fence or an HTML block that a blank line would not end, so that it cannot swallow the markers. */
+function closed(text: string): string {
+  const last = /```|~~~|</.test(text) ? parseBlocks(text).children.at(-1) : undefined;
+  if (last?.type !== "html") return last ? text + missingFence(text, last) : text;
+  const ending = HTML_ENDINGS.find(([opening]) => opening.test(last.value))?.[1];
+  return ending && !last.value.toLowerCase().includes(ending) ? `${text}\n${ending}` : text;
+}

@@ -1,0 +1,112 @@
+import { PlanwerkError } from "@planwerk/core";
+import type { GitHubClient } from "../client.js";
+import type { Comment } from "../operations/comments.js";
+import type { Issue } from "../operations/issues.js";
+import type { Authored } from "../operations/shapes.js";
+import { formatItem, type ItemRef } from "../reference.js";
+import { continues, mergeIssueBody } from "../split/merge.js";
+import { readFirstPart, readLaterPart } from "../split/parts.js";
+import { type Contents, kindOf, readContents } from "./markers.js";
+
+export type Reader = Pick<GitHubClient, "listComments" | "canWrite">;
+
+/** A comment with its continuations, taken apart. */
+export interface Posted extends Contents {
+  /** The whole text, markers included. */
+  text: string;
+  /** The first part. */
+  comment: Comment;
+}
+
+export interface ReadOptions {
+  /** Whose comments count: only the account's own (the default), or also those of anyone with write permission. */
+  from?: "own" | "writers";
+  /** Saves the request when the caller has listed them. */
+  comments?: readonly Comment[];
+}
+
+/** Reads an issue with its whole body. Throws `github.missing-part` rather than return a part of it. */
+export async function readIssue(github: Reader & Pick<GitHubClient, "getIssue">, issue: ItemRef): Promise<Issue> {
+  return completeBody(github, await github.getIssue(issue));
+}
+
+/** Gives an issue or pull request its whole body. It sends no request unless the body is continued. */
+export async function completeBody<Item extends ItemRef & Authored>(github: Reader, item: Item): Promise<Item> {
+  if (!readFirstPart(item.body)) return item;
+  const { text } = await assemble(github, item, item, await github.listComments(item));
+  if (text !== undefined) return { ...item, body: text };
+  const problem = `The body of ${formatItem(item)} continues in a comment that is missing.`;
+  throw new PlanwerkError("github.missing-part", problem, {
+    hint: "Run the command that wrote it again, or edit the body and remove its planwerk-agent:continued marker.",
+  });
+}
+
+/** The trusted comments that planwerk or planwerk-agent wrote, oldest first. One that lacks a part is left out. */
+export async function readPosts(github: Reader, item: ItemRef, options: ReadOptions = {}): Promise<Posted[]> {
+  const comments = options.comments ?? (await github.listComments(item));
+  const posts: Posted[] = [];
+  for (const comment of comments) {
+    const isOurs = kindOf(comment.body) ?? readContents(comment.body).phrase;
+    if (!isOurs || readLaterPart(comment.body)) continue;
+    if (!comment.isOwn && !(options.from === "writers" && (await github.canWrite(item, comment.author.login))))
+      continue;
+    const { text } = await assemble(github, item, comment, comments);
+    if (text !== undefined) posts.push({ ...readContents(text), text, comment });
+  }
+  return posts;
+}
+
+export interface FindOptions extends ReadOptions {
+  /** Also finds planwerk-agent's comment, which has no kind but this first line and these opening words of its footer. */
+  legacy?: { heading: string; phrase: string };
+}
+
+/** The latest post of a kind. */
+export async function findPost(
+  github: Reader,
+  item: ItemRef,
+  kind: string,
+  options: FindOptions = {},
+): Promise<Posted | undefined> {
+  const { legacy } = options;
+  const isLegacy = (post: Posted) => legacy && post.phrase === legacy.phrase && post.body.startsWith(legacy.heading);
+  return (await readPosts(github, item, options)).findLast((post) => (post.kind ? post.kind === kind : isLegacy(post)));
+}
+
+export interface Assembly {
+  /** Undefined while a part is missing. */
+  text: string | undefined;
+  continuations: Comment[];
+}
+
+/** Finds the comments that continue a body or a comment. */
+export async function assemble(
+  github: Reader,
+  item: ItemRef,
+  opening: Authored,
+  comments: readonly Comment[],
+): Promise<Assembly> {
+  const first = readFirstPart(opening.body);
+  if (!first) return { text: opening.body, continuations: [] };
+
+  // Anyone can paste a marker. An app that may comment here may edit the body as well, and has no permission to look up.
+  const isTrusted = async ({ isOwn, author }: Comment) =>
+    isOwn ||
+    author.isBot ||
+    (author.login === opening.author.login && author.login !== "ghost") ||
+    github.canWrite(item, author.login);
+  // Parts without a version can only be told apart by where they stand.
+  const candidates = first.version ? comments : comments.slice(comments.findIndex(({ id }) => id === opening.id) + 1);
+
+  const found = new Map<number, Comment>();
+  for (const comment of candidates) {
+    const part = readLaterPart(comment.body);
+    if (part && continues(first, part) && !found.has(part.index) && (await isTrusted(comment))) {
+      found.set(part.index, comment);
+    }
+  }
+  const continuations = [...found.values()];
+  const isWhole = found.size === first.total - 1;
+  const text = isWhole ? mergeIssueBody([opening.body, ...continuations.map(({ body }) => body)]) : undefined;
+  return { text, continuations };
+}

@@ -1,0 +1,81 @@
+import type { Nodes, Root } from "mdast";
+import { spanOf, walk } from "../markdown.js";
+import type { Repairs } from "./parts.js";
+
+export interface Cut {
+  at: number;
+  /** Set when the cut goes through a fence or a hidden comment. */
+  through?: Required<Repairs> | undefined;
+}
+
+/** A block that means something else once its first line is gone. */
+interface Enclosure extends Required<Repairs> {
+  start: number;
+  end: number;
+}
+
+/** The longest line that a repair adds to a part. */
+export const REPAIR_SIZE = 60;
+
+/** Returns a function that picks the best place to cut after `from` and no later than `limit`. */
+export function cutFinder(text: string, tree: Root): (from: number, limit: number) => Cut {
+  const lineStart = (offset: number) => (offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1);
+  const startsOf = (nodes: Nodes[]) => nodes.map((node) => lineStart(spanOf(node).start));
+  const headings = (depth: (level: number) => boolean) =>
+    startsOf(tree.children.filter((node) => node.type === "heading" && depth(node.depth)));
+  // A heading stays with what it heads.
+  const blocks = startsOf(tree.children.filter((_, index) => tree.children[index - 1]?.type !== "heading"));
+  const items = startsOf(tree.children.flatMap((node) => (node.type === "list" ? node.children : [])));
+  const strongestFirst = [headings((level) => level <= 2), headings((level) => level === 3), blocks, items];
+  const enclosures = [...walk(tree)].flatMap((node) => enclosureOf(node, text, lineStart) ?? []);
+
+  return (from, limit) => {
+    const half = from + (limit - from) / 2;
+    for (const offsets of strongestFirst) {
+      const at = offsets[lastAtOrBefore(offsets, limit, (offset) => offset)];
+      if (at !== undefined && at > half) return { at };
+    }
+    const at = cutInsideBlock(text, Math.ceil(half), limit);
+    const block = enclosures[lastAtOrBefore(enclosures, at - 1, ({ start }) => start)];
+    if (!block || at >= block.end) return { at };
+    // A block that can move to the next part in one piece does.
+    const canMove = block.start > from && block.end - block.start <= limit - from;
+    return canMove ? { at: block.start } : { at, through: block };
+  };
+}
+
+/** After a line, else after a word, else between two characters as a reader sees them. */
+function cutInsideBlock(text: string, earliest: number, limit: number): number {
+  const room = text.slice(earliest, limit);
+  const gap = room.includes("\n") ? room.lastIndexOf("\n") : room.lastIndexOf(" ");
+  if (gap >= 0) return earliest + gap + 1;
+  const start = Math.max(earliest, limit - 32);
+  const character = new Intl.Segmenter().segment(text.slice(start, limit + 2)).containing(limit - start);
+  if (character?.index) return start + character.index;
+  return (text.codePointAt(limit - 1) ?? 0) > 0xffff ? limit - 1 : limit;
+}
+
+function enclosureOf(node: Nodes, text: string, lineStart: (offset: number) => number): Enclosure | undefined {
+  if (node.type !== "code" && node.type !== "html") return undefined;
+  const { start, end } = spanOf(node);
+  const span = { start: lineStart(start), end };
+  if (node.type === "html")
+    return node.value.startsWith("<!--") ? { ...span, reopen: "<!--", close: "-->" } : undefined;
+
+  const [, fence, language = ""] = /^(`{3,}|~{3,})[ \t]*([\w+#.-]{0,20})/.exec(text.slice(start, end)) ?? [];
+  if (!fence) return undefined;
+  // Inside a list or a quote, both lines keep the fence's indentation.
+  const close = text.slice(span.start, start).replace(/[^>\t]/g, " ") + fence;
+  return close.length + language.length < REPAIR_SIZE ? { ...span, reopen: close + language, close } : undefined;
+}
+
+/** The index of the last entry of a sorted list whose offset is at most `limit`, or -1. */
+function lastAtOrBefore<Entry>(entries: readonly Entry[], limit: number, offsetOf: (entry: Entry) => number): number {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (offsetOf(entries[middle] as Entry) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}

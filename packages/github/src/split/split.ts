@@ -1,0 +1,73 @@
+import { usageError } from "@planwerk/core";
+import type { Root } from "mdast";
+import { digest } from "../digest.js";
+import { parseBlocks, spanOf } from "../markdown.js";
+import { type Cut, cutFinder, REPAIR_SIZE } from "./cuts.js";
+import { BODY_LIMIT, FRAME_SIZE, readFirstPart, writePart } from "./parts.js";
+
+export interface SplitOptions {
+  /** A longer text is split. Defaults to GitHub's 65,536 characters. */
+  limit?: number | undefined;
+  /** The size of the parts once a text is split, markers included. Defaults to `limit`. */
+  partLimit?: number | undefined;
+  /** Names the document, so that leftover parts of its earlier versions can be told from another document's. */
+  series?: string | undefined;
+}
+
+const SMALLEST_LIMIT = 500;
+
+/**
+ * Cuts a text into an issue body and the comments that continue it. A text that fits comes back as it is. A closing
+ * footer and closing hidden comments stay on the body. Sizes count UTF-16 units, which is never less than GitHub counts.
+ */
+export function splitIssueBody(text: string, options: SplitOptions = {}): string[] {
+  const { limit = BODY_LIMIT, partLimit = limit, series = "" } = options;
+  if (!Number.isInteger(partLimit) || !(SMALLEST_LIMIT <= partLimit && partLimit <= limit && limit <= BODY_LIMIT)) {
+    const hint = `Keep ${SMALLEST_LIMIT} <= partLimit <= limit <= ${BODY_LIMIT}, in whole numbers.`;
+    throw usageError("github.bad-limit", `Cannot split at ${limit} into parts of ${partLimit} characters.`, hint);
+  }
+  // A text that quotes a whole first part would be read as one, so it gets a frame of its own.
+  if (text.length <= limit && !readFirstPart(text)) return [text];
+
+  const tree = parseBlocks(text);
+  const room = partLimit - FRAME_SIZE - 2 * REPAIR_SIZE;
+  const end = footerStart(text, tree, room / 2);
+  const footer = text.slice(end);
+
+  const findCut = cutFinder(text, tree);
+  const cuts: Cut[] = [{ at: 0 }];
+  for (let from = 0, reach = room - footer.length; from + reach < end; reach = room) {
+    const cut = findCut(from, from + reach);
+    cuts.push(cut);
+    from = cut.at;
+  }
+
+  const label = { total: cuts.length, version: versionPrefix(series) + digest(text, 12) };
+  return cuts.map((cut, index) => {
+    const next = cuts[index + 1];
+    const part = { ...label, index: index + 1, text: text.slice(cut.at, next?.at ?? end), footer };
+    return writePart(part, { reopen: cut.through?.reopen, close: next?.through?.close });
+  });
+}
+
+/** What the version of every text in a series starts with. */
+export function versionPrefix(series: string): string {
+  return digest(series, 6);
+}
+
+/** Where the run of closing blocks begins that fits into `room`: hidden comments, and a rule with one italic line. */
+function footerStart(text: string, { children }: Root, room: number): number {
+  let start = text.length;
+  for (let index = children.length - 1; index > 0; index--) {
+    const node = children[index];
+    const source = node ? text.slice(spanOf(node).start, spanOf(node).end) : "";
+    const isFooter = children[index - 1]?.type === "thematicBreak" && /^([_*]).*\1\s*$/.test(source);
+    const isHidden = node?.type === "html" && source.startsWith("<!--");
+    if (!(isFooter || isHidden) || source.includes("planwerk-agent:continued")) break;
+    if (isFooter) index--;
+    const previous = children[index - 1];
+    if (!previous || text.length - spanOf(previous).end > room) break;
+    start = spanOf(previous).end;
+  }
+  return start;
+}

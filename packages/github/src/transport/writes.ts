@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { ask } from "./answers.js";
+import type { Transport, Variables } from "./index.js";
+
+export interface Mutation {
+  /** The mutation's field, such as `addComment`. */
+  name: string;
+  input: Variables;
+  permission: string;
+}
+
+/** Sends a mutation once and returns the `field` of its payload. */
+export function mutate<Shape extends z.ZodType>(
+  api: Transport,
+  { name, input, permission }: Mutation,
+  result: { path: string; selection: string; shape: Shape },
+): Promise<z.output<Shape>> {
+  const type = `${name.charAt(0).toUpperCase()}${name.slice(1)}`;
+  const document = `mutation ${type}($input: ${type}Input!) { ${name}(input: $input) { ${result.selection} } }`;
+  return ask(api, { document, path: `${name}.${result.path}`, shape: result.shape, permission }, { input });
+}
+
+/** Sends a mutation whose payload is of no use. After an unknown outcome, `isDone` decides whether to repeat it. */
+export async function change(api: Transport, mutation: Mutation, isDone: () => Promise<boolean>): Promise<void> {
+  const result = { path: "__typename", selection: "__typename", shape: z.string() };
+  await api.ensure<unknown>(
+    () => mutate(api, mutation, result),
+    async () => (await isDone()) || undefined,
+  );
+}
+
+/** Adds a body to a list exactly once. An equal body that `before` already held is not mistaken for it. */
+export function append<Entry extends { id: string; body: string; isOwn: boolean }>(
+  api: Transport,
+  body: string,
+  list: { before: readonly Entry[]; read(): Promise<Entry[]>; add(): Promise<Entry> },
+): Promise<Entry> {
+  const known = new Set(list.before.map((entry) => entry.id));
+  return api.ensure(list.add, async () =>
+    (await list.read()).find((entry) => entry.isOwn && !known.has(entry.id) && sameText(entry.body, body)),
+  );
+}
+
+/** GitHub may trim a body, and its editor saves CRLF. */
+export function normalText(text: string): string {
+  return text.replaceAll("\r\n", "\n").trim();
+}
+
+export function sameText(a: string, b: string): boolean {
+  return normalText(a) === normalText(b);
+}
