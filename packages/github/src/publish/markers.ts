@@ -1,5 +1,5 @@
 import { usageError } from "@planwerk/core";
-import { digest } from "../digest.js";
+import { digest } from "@planwerk/core/fs";
 import { normalText } from "../transport/writes.js";
 import { splitFooter } from "./footer.js";
 
@@ -81,7 +81,7 @@ function lastLine(text: string): { before: string; line: string } {
 }
 
 function sealOf(text: string): string {
-  return digest(normalText(text), 12);
+  return digest(normalText(text)).slice(0, 12);
 }
 
 function checkedName(name: string): string {

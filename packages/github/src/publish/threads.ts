@@ -1,5 +1,5 @@
+import { digest } from "@planwerk/core/fs";
 import type { GitHubClient } from "../client.js";
-import { digest } from "../digest.js";
 import type { Comment } from "../operations/comments.js";
 import type { ReviewThread } from "../operations/threads.js";
 import type { ItemRef } from "../reference.js";
@@ -27,7 +27,7 @@ export async function replyInThread(
   } catch (error) {
     if (!isGitHubError(error, "github.rejected") || !/pending review/i.test(error.message)) throw error;
     const body = [verbatim(`In reply to ${thread.comments[0].url}:`), post.body].flat();
-    return publisher.comment(pull, `${kind}-${digest(thread.id, 12)}`, { ...post, body });
+    return publisher.comment(pull, `${kind}-${digest(thread.id).slice(0, 12)}`, { ...post, body });
   }
 }
 

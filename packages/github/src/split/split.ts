@@ -1,6 +1,6 @@
 import { usageError } from "@planwerk/core";
+import { digest } from "@planwerk/core/fs";
 import type { Root } from "mdast";
-import { digest } from "../digest.js";
 import { parseBlocks, spanOf } from "../markdown.js";
 import { type Cut, cutFinder, REPAIR_SIZE } from "./cuts.js";
 import { BODY_LIMIT, FRAME_SIZE, readFirstPart, writePart } from "./parts.js";
@@ -42,7 +42,7 @@ export function splitIssueBody(text: string, options: SplitOptions = {}): string
     from = cut.at;
   }
 
-  const label = { total: cuts.length, version: versionPrefix(series) + digest(text, 12) };
+  const label = { total: cuts.length, version: versionPrefix(series) + digest(text).slice(0, 12) };
   return cuts.map((cut, index) => {
     const next = cuts[index + 1];
     const part = { ...label, index: index + 1, text: text.slice(cut.at, next?.at ?? end), footer };
@@ -52,7 +52,7 @@ export function splitIssueBody(text: string, options: SplitOptions = {}): string
 
 /** What the version of every text in a series starts with. */
 export function versionPrefix(series: string): string {
-  return digest(series, 6);
+  return digest(series).slice(0, 6);
 }
 
 /** Where the run of closing blocks begins that fits into `room`: hidden comments, and a rule with one italic line. */
