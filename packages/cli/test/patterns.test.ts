@@ -50,6 +50,16 @@ Patterns dropped by --max-patterns: "Configured".
     expect(await run("patterns", "list", "--patterns", "nowhere")).toMatchObject({ code: 2, stdout: "" });
   });
 
+  test.each([
+    ["a BOM and CRLF", "\uFEFF# Ours\r\nreview:\r\n  max-patterns: 2\r\n"],
+    ["CR", "# Ours\rreview:\r  max-patterns: 2\r"],
+    ["no-break spaces", "review:\n\u00A0\u00A0max-patterns:\u00A02\n"],
+  ])("a config file saved with %s is obeyed", async (_, text) => {
+    const directory = temporaryDirectory();
+    writeFiles(directory, { ".planwerk/config.yaml": text });
+    expect((await (await scenario(directory)).json("patterns", "list")).patterns).toHaveLength(2);
+  });
+
   test("show prints any pattern, and suggests one for a part of a name", async () => {
     const { run } = await scenario(temporaryDirectory());
     const name = firstFor("rust");

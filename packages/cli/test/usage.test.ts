@@ -23,6 +23,7 @@ test.each([
     'line 2: unknown key "review.min-severty"',
   ],
   ["a bad config value", configured("review:\n  max-findings: many\n"), ["review"], "expected a whole number"],
+  ["a config in a code fence", configured("```yaml\nreview: {}\n```\n"), ["review"], "code fence"],
   ["an unquoted glob", configured("review:\n  ignore:\n    - *.snap\n"), ["review"], "needs quotes"],
 ])("%s is one message and exit 2", async (_, directory, args, message) => {
   const { api, run } = await scenario(directory());

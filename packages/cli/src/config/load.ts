@@ -28,9 +28,14 @@ function parseConfig(text = "", name: string): Config {
   const refuse = (problem: string, hint: string): PlanwerkError => usageError("config.invalid", name + problem, hint);
   if (text.length > MAX_KB * 1024) throw refuse(` is larger than ${MAX_KB} KB.`, "Shorten it.");
   if (text.includes("\0")) throw refuse(" is not UTF-8 text.", "Save it as UTF-8.");
+  if (text.trimStart().startsWith("```")) throw refuse(" starts with a Markdown code fence.", "Remove the ``` lines.");
 
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  // To the parser a lone CR ends no line, so one comment would hide every key. No-break spaces come from web pages.
+  const document = parseDocument(text.replace(/\r\n?/g, "\n").replaceAll("\u00A0", " "), {
+    lineCounter,
+    prettyErrors: false,
+  });
   const at = (offset?: number): string => (offset === undefined ? "" : `, line ${lineCounter.linePos(offset).line}`);
   const syntaxHint = "Correct the YAML. A value that starts with * needs quotes.";
   const [syntax] = document.errors;
