@@ -45,7 +45,8 @@ export async function loadPatterns(options: LoadPatternsOptions = {}): Promise<L
   for (const layer of layersOf(options)) {
     const { patterns, faults } = await readLayer(layer);
     warnings.push(...faults.map((fault) => `Patterns (${layer.source}): ${fault}`));
-    if (patterns.length === 0 && options.extra?.includes(layer)) warnings.push(`${layer.source} holds no patterns.`);
+    if (patterns.length === 0 && options.extra?.includes(layer))
+      warnings.push(`The source "${layer.source}" holds no patterns.`);
     for (const pattern of patterns) {
       const earlier = byName.get(nameKey(pattern.name));
       if (earlier) replaced.push({ name: earlier.name, source: earlier.source, by: pattern.source });

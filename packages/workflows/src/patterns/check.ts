@@ -12,6 +12,6 @@ export interface PatternCheck {
 export async function checkPatterns(source: string, options: SourceOptions = {}): Promise<PatternCheck> {
   const layer = await openPatternSource(source, options);
   const { patterns, faults, advice } = await readLayer(layer);
-  if (patterns.length === 0 && faults.length === 0) faults.push(`${layer.source} holds no patterns.`);
+  if (patterns.length === 0 && faults.length === 0) faults.push(`The source "${layer.source}" holds no patterns.`);
   return { patterns: patterns.map(({ name }) => name), faults, advice };
 }
