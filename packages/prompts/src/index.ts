@@ -1,26 +1,44 @@
 export { type ChangeView, changeBlock } from "./blocks/change.js";
 export { dataRule, readOnlyRule, writingRule } from "./blocks/conduct.js";
 export { numberedDiff } from "./blocks/diff.js";
+export { DEFAULT_DOMAINS, type Domain, domainList } from "./blocks/domains.js";
 export { FinderReply } from "./blocks/findings.js";
 export type { Guidance } from "./blocks/guidance.js";
 export { type HistorySearch, historySearchBlock } from "./blocks/history-search.js";
+export {
+  dependencyRule,
+  type IssueView,
+  instructionsBlock,
+  issueBlock,
+  type Neighbour,
+  neighbourhoodBlock,
+} from "./blocks/issue.js";
+export { elaborationRules, issueFormat, referenceRule } from "./blocks/issue-format.js";
+export { proseRules } from "./blocks/prose.js";
 export { PageProposal, pageRules } from "./blocks/wiki-pages.js";
 export { type Pass, type Prompt, promptText } from "./pass.js";
 export { adversarialPass } from "./passes/adversarial.js";
 export { brainAnalysisPass, brainReviewPass, type PageVerdict, type UnitInput } from "./passes/brain-bootstrap.js";
+export {
+  type CaptureInstructionsInput,
+  captureInstructionsPass,
+  instructionCaptureRule,
+} from "./passes/capture-instructions.js";
 export { type ClaimCheckInput, claimCheckPass } from "./passes/claim-check.js";
 export { compliancePass } from "./passes/compliance.js";
 export { CoverageEntry, coverageMapPass } from "./passes/coverage-map.js";
+export { type DocumentSurvey, documentPass, documentSurveyPass } from "./passes/document.js";
+export {
+  ElaborationReply,
+  type ElaborationSubject,
+  type ElaborationVerdict,
+  elaboratePass,
+  elaborationReviewPass,
+  PASSING_SCORE,
+} from "./passes/elaborate.js";
 export { type Finder, type FinderInput, finder } from "./passes/finder.js";
 export { groupingPass } from "./passes/grouping.js";
+export { numberedCriteria, type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";
 export { type ReviewBrief, reviewPass } from "./passes/review.js";
 export { SPECIALTIES, type Specialty, specialistPass } from "./passes/specialists.js";
 export { bullets, section, sections, untrusted } from "./text.js";
-export { DEFAULT_DOMAINS, type Domain, domainList } from "./blocks/domains.js";
-export { dependencyRule, type IssueView, instructionsBlock, issueBlock, type Neighbour, neighbourhoodBlock } from "./blocks/issue.js";
-export { elaborationRules, issueFormat, referenceRule } from "./blocks/issue-format.js";
-export { proseRules } from "./blocks/prose.js";
-export { type CaptureInstructionsInput, captureInstructionsPass, instructionCaptureRule } from "./passes/capture-instructions.js";
-export { type DocumentSurvey, documentPass, documentSurveyPass } from "./passes/document.js";
-export { ElaborationReply, type ElaborationSubject, type ElaborationVerdict, elaboratePass, elaborationReviewPass, PASSING_SCORE } from "./passes/elaborate.js";
-export { numberedCriteria, type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";

@@ -32,6 +32,8 @@ export interface IssueSummary extends ItemRef {
 export interface Issue extends IssueSummary, Authored {
   labels: string[];
   updatedAt: string;
+  /** When its body last changed. Null if it never has. */
+  lastEditedAt: string | null;
 }
 
 export interface NewIssue {
@@ -54,7 +56,7 @@ export interface Issues {
 export const ISSUES_WRITE = "`issues: write`";
 
 export const SUMMARY_FIELDS = `id url number title state stateReason repository ${REPOSITORY}`;
-export const ISSUE_FIELDS = `${SUMMARY_FIELDS} ${AUTHORED} updatedAt labels(first: 100) { nodes { name } }`;
+export const ISSUE_FIELDS = `${SUMMARY_FIELDS} ${AUTHORED} updatedAt lastEditedAt labels(first: 100) { nodes { name } }`;
 
 export const SummaryNode = z.object({
   id: z.string(),
@@ -69,6 +71,7 @@ export const SummaryNode = z.object({
 export const IssueNode = SummaryNode.extend({
   ...AuthoredNode.shape,
   updatedAt: z.string(),
+  lastEditedAt: z.string().nullable(),
   labels: z
     .object({ nodes: z.array(z.object({ name: z.string() })) })
     .nullable()

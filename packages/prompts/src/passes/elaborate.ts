@@ -11,7 +11,16 @@ import { section, sections, untrusted } from "../text.js";
 const words = z.string().regex(/\S/);
 
 export const ElaborationReply = z.object({
-  category: z.enum(["feature", "bug", "improvement", "refactoring", "testing", "documentation", "security", "performance"]),
+  category: z.enum([
+    "feature",
+    "bug",
+    "improvement",
+    "refactoring",
+    "testing",
+    "documentation",
+    "security",
+    "performance",
+  ]),
   scope: z.enum(["Small", "Medium", "Large"]),
   description: words.describe("What happens today and what is to happen, in Markdown without headings"),
   motivation: words,
@@ -31,7 +40,9 @@ export const ElaborationReply = z.object({
   non_goals: z.array(words),
   references: z.array(words),
   domains: z.array(z.object({ domain: words, consequence: words.nullable().describe("Null if it is not touched") })),
-  open_questions: z.array(words).describe("Decisions that only the author can make and that the work cannot do without"),
+  open_questions: z
+    .array(words)
+    .describe("Decisions that only the author can make and that the work cannot do without"),
 });
 export type ElaborationReply = z.infer<typeof ElaborationReply>;
 

@@ -1,0 +1,59 @@
+import { citedPaths } from "../stages/cited-paths.js";
+import { type ParsedIssue, parseIssue } from "./parse.js";
+import { SCOPES } from "./render.js";
+
+export type IssueDepth = ParsedIssue["depth"];
+
+const SECTIONS: Record<IssueDepth, string[]> = {
+  draft: ["Description", "Motivation"],
+  elaborated: [
+    "Description",
+    "Motivation",
+    "User Stories",
+    "Affected Areas",
+    "Acceptance Criteria",
+    "Non-Goals",
+    "References",
+  ],
+};
+const OPTIONAL = "User Stories";
+
+/** Where an issue departs from the house format, one sentence each. The depth defaults to the one that it has. */
+export function lintIssue({ title, body }: { title?: string; body: string }, depth?: IssueDepth): string[] {
+  const issue = parseIssue(body);
+  const wanted = depth ?? issue.depth;
+  const scope = SCOPES.find((name) => name.toLowerCase() === issue.scope?.toLowerCase());
+  return [
+    /^\W*(?:blocking|critical|warning|info)\s*[\]):]/i.test(title ?? "") && "Take the severity out of the title.",
+    !(issue.category && scope) && "Open with `**Category**: feature | **Scope**: Small`, or Medium or Large.",
+    ...sectionProblems(issue, wanted),
+    ...(wanted === "draft" ? draftProblems(issue, body) : criteriaProblems(issue)),
+  ].filter((problem) => typeof problem === "string");
+}
+
+function sectionProblems({ sections }: ParsedIssue, depth: IssueDepth): string[] {
+  const expected = SECTIONS[depth];
+  const placeOf = (heading: string) => expected.findIndex((name) => name.toLowerCase() === heading.toLowerCase());
+  const places = sections.map(({ heading }) => placeOf(heading)).filter((place) => place >= 0);
+  const isOrdered = places.every((place, index) => place > (places[index - 1] ?? -1));
+  return [
+    ...expected.flatMap((name, place) => (name === OPTIONAL || places.includes(place) ? [] : `Add \`## ${name}\`.`)),
+    ...sections.flatMap(({ heading, text }) => {
+      if (placeOf(heading) < 0) return `\`## ${heading}\` is no section at ${depth} depth.`;
+      return text ? [] : `\`## ${heading}\` is empty.`;
+    }),
+    ...(isOrdered ? [] : [`Give each section once, in this order: ${expected.join(", ")}.`]),
+  ];
+}
+
+function draftProblems({ criteria }: ParsedIssue, body: string): string[] {
+  return [
+    ...(criteria.length > 0 ? ["A draft has no acceptance criteria."] : []),
+    ...citedPaths(body).map((path) => `A draft names no file. Describe the behaviour in place of \`${path}\`.`),
+  ];
+}
+
+function criteriaProblems({ criteria }: ParsedIssue): string[] {
+  if (criteria.length === 0) return ["Give at least one acceptance criterion, as a `- [ ]` item."];
+  return criteria.flatMap(({ hasBox }, index) => (hasBox ? [] : `Write AC ${index + 1} as a \`- [ ]\` item.`));
+}

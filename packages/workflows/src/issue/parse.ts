@@ -1,0 +1,91 @@
+import { withoutFooter } from "@planwerk/github";
+import { fromMarkdown } from "mdast-util-from-markdown";
+
+type Block = ReturnType<typeof fromMarkdown>["children"][number];
+type ListItem = Extract<Block, { type: "listItem" }>;
+
+export interface IssueSection {
+  heading: string;
+  text: string;
+}
+
+export interface ParsedIssue {
+  category?: string;
+  scope?: string;
+  /** By `##` heading, in order. */
+  sections: IssueSection[];
+  criteria: Criterion[];
+  /** `elaborated` once it has acceptance criteria. */
+  depth: "draft" | "elaborated";
+}
+
+export interface Criterion {
+  text: string;
+  hasBox: boolean;
+}
+
+const HEADER = /^\*\*Category:?\*\*:? *([^|\n]*?) *\| *\*\*Scope:?\*\*:? *(\S*) *$/i;
+const CRITERIA_HEADING = /^[^\p{L}]*acceptance criteria\b/iu;
+const BOX = /^\[[ x]\]\s+/i;
+
+/** Reads an issue's body, in the house format or as a person typed it. A heading inside a code block is none. */
+export function parseIssue(body: string): ParsedIssue {
+  const text = withoutFooter(body.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")).trim();
+  const blocks = fromMarkdown(text).children;
+  const [, category, scope] = HEADER.exec(text.split("\n", 1)[0] ?? "") ?? [];
+  const criteria = criteriaIn(blocks, text);
+  const depth = criteria.length > 0 ? "elaborated" : "draft";
+  return { category, scope, sections: sectionsIn(blocks, text), criteria, depth };
+}
+
+/** The items under "Acceptance Criteria", without their boxes. Criterion `n` is at index `n - 1`. */
+export function acceptanceCriteria(body: string): string[] {
+  return parseIssue(body).criteria.map(({ text }) => text);
+}
+
+function sectionsIn(blocks: readonly Block[], text: string): IssueSection[] {
+  const headings = blocks.filter((block) => block.type === "heading" && block.depth === 2);
+  return headings.map((heading, index) => ({
+    heading: titleOf(heading, text)?.title ?? "",
+    text: text.slice(heading.position?.end.offset, headings[index + 1]?.position?.start.offset).trim(),
+  }));
+}
+
+function criteriaIn(blocks: readonly Block[], text: string): Criterion[] {
+  const criteria: Criterion[] = [];
+  let openAt: number | undefined;
+  for (const block of blocks) {
+    const heading = titleOf(block, text);
+    if (heading && openAt !== undefined && heading.level <= openAt) openAt = undefined;
+    if (heading && CRITERIA_HEADING.test(heading.title)) openAt ??= heading.level;
+    if (openAt !== undefined && block.type === "list")
+      criteria.push(...block.children.flatMap((item) => criteriaOf(item, text)));
+  }
+  return criteria;
+}
+
+/** A nested box is a criterion of its own, and an item without a box above it only names the group. */
+function criteriaOf(item: ListItem, text: string): Criterion[] {
+  const isBoxed = ({ children: [first] }: ListItem): boolean => BOX.test(first ? sourceOf(first, text) : "");
+  const boxLists = item.children.filter((child) => child.type === "list").filter((list) => list.children.some(isBoxed));
+  const nested = boxLists.flatMap((list) => list.children.flatMap((child) => criteriaOf(child, text)));
+  const own = item.children.filter((child) => !boxLists.some((list) => list === child));
+  const words = own.map((child) => sourceOf(child, text)).join(" ");
+  const criterion = { text: `${words} `.replace(BOX, "").replace(/\n\s*/g, " ").trim(), hasBox: isBoxed(item) };
+  return criterion.text && (criterion.hasBox || nested.length === 0) ? [criterion, ...nested] : nested;
+}
+
+/** People also head a list with a bold line or one that ends in a colon, which ranks below every real heading. */
+function titleOf(block: Block, text: string): { title: string; level: number } | undefined {
+  const source = sourceOf(block, text);
+  if (block.type === "heading") {
+    const title = text.slice(block.children[0]?.position?.start.offset, block.children.at(-1)?.position?.end.offset);
+    return { title: block.children.length > 0 ? title : "", level: block.depth };
+  }
+  const isLabel = block.type === "paragraph" && /^(?:\*\*[^\n*]+\*\*:?|[^\n]{1,40}:)$/.test(source);
+  return isLabel ? { title: source, level: 7 } : undefined;
+}
+
+function sourceOf({ position }: Pick<Block, "position">, text: string): string {
+  return text.slice(position?.start.offset, position?.end.offset);
+}
