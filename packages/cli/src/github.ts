@@ -7,7 +7,9 @@ import {
   type ItemRef,
   parsePullRef,
   parseRemote,
+  parseRepoRef,
   type ReferenceContext,
+  type RepoRef,
   sameRepository,
 } from "@planwerk/github";
 import type { Invocation } from "./invocation.js";
@@ -22,6 +24,11 @@ export async function referenceContext({
   const clone = await findRepository(cwd, { env, signal });
   const origin = clone && (await remoteUrl(clone));
   return { env, clone, repository: origin ? parseRemote(origin, env) : undefined };
+}
+
+/** The repository that an argument names, or else `origin`. */
+export async function namedRepository(invocation: Invocation, text: string | undefined): Promise<RepoRef> {
+  return parseRepoRef(text, await referenceContext(invocation));
 }
 
 export function githubFor({ env, signal, progress }: Invocation, host?: string): Promise<GitHubClient> {

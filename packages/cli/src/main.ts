@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import { reportFailure } from "./exit.js";
 import { createProgram, expandShorthand } from "./program.js";
 
@@ -11,9 +12,22 @@ export async function main(args: readonly string[]): Promise<void> {
 
   const { signal } = cancellation;
   const program = createProgram(signal);
+  if (args[args.indexOf("brain") + 1] === "search") hideArguments(program);
   try {
     await program.parseAsync(expandShorthand(args), { from: "user" });
   } catch (error) {
     process.exitCode = reportFailure(error, { verbose: program.opts().verbose, signal });
   }
+}
+
+/** A session's shell can expand file names into any argument of a search, and must not get them back in an error. */
+function hideArguments(program: Command): void {
+  const outputError = (message: string, write: (text: string) => void): void => {
+    // Commander quotes what was typed after the flag that it names, and ends with our own advice.
+    const [, flag, advice] = /^error: option '([^']+)' argument '.*' is invalid\. (.*)/s.exec(message) ?? [];
+    write(
+      flag ? `error: the value of ${flag} is invalid. ${advice}` : "error: a flag is unknown or lacks its value.\n",
+    );
+  };
+  for (const command of [program, ...program.commands]) command.configureOutput({ outputError });
 }

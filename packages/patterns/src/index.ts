@@ -19,7 +19,7 @@ export {
   type PatternContent,
   type PatternSeverity,
 } from "./pattern.js";
-export { type FileEntry, type FileReader, readerOf, type TextFile } from "./reader.js";
+export { type FileEntry, type FileReader, markdownIn, readerOf, readTextFiles, type TextFile } from "./reader.js";
 export { formatPattern, patternFiles, renderPatternIndex, renderPatterns } from "./render.js";
 export { type LoadRulesOptions, loadRules, type RejectedIdea, type Rules } from "./rules.js";
 export { BUILT_IN_BYTES, type DroppedPattern, type Selection } from "./select.js";
@@ -28,6 +28,7 @@ export type { Skill } from "./skills.js";
 export { openPatternSource, type SourceOptions } from "./source.js";
 export { TAGS } from "./tags.js";
 export {
+  loadMemory,
   type MemoryListing,
   type MemoryPage,
   memoryFiles,

@@ -1,5 +1,5 @@
 export { mirrorDirectory } from "../mirror/layout.js";
-export { type FinishedState, finishedState, type MirrorState, mirrorRevision } from "../mirror/state.js";
+export { type FinishedState, finishedState, hostName, type MirrorState, mirrorRevision } from "../mirror/state.js";
 export type { EntryBlock, EntryFacts } from "./entry.js";
 export type { IndexEvent, IndexOptions } from "./index-update.js";
 export type { Filters } from "./matches.js";

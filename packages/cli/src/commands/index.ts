@@ -11,7 +11,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   review: { summary: "review your branch or a pull request", load: () => import("./review.js") },
 
   patterns: { summary: "list, show and check review patterns", load: () => import("./patterns.js") },
-  brain: { summary: "read what a project remembers", load: () => import("./brain.js") },
+  brain: { summary: "mirror, search and distil the project's history", load: () => import("./brain.js") },
   cache: { summary: "show or clear the cached passes", load: () => import("./cache.js") },
   schema: { summary: "print the JSON Schema of a command's output", load: () => import("./schema.js") },
   doctor: { summary: "check that this machine is ready", load: () => import("./doctor.js") },

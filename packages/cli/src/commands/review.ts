@@ -13,7 +13,14 @@ import { type Command, Option } from "commander";
 import { attribution } from "../attribution.js";
 import { type ChangeFlags, type OpenChange, withChange } from "../change.js";
 import { EXIT, type ExitCode } from "../exit.js";
-import { addPatternFlags, addWikiFlags, type PatternFlags, type WikiFlags } from "../flags/knowledge.js";
+import {
+  addBrainFlags,
+  addPatternFlags,
+  addWikiFlags,
+  type BrainFlags,
+  type PatternFlags,
+  type WikiFlags,
+} from "../flags/knowledge.js";
 import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags } from "../flags/model.js";
 import { addReportFlags, type ReportFlags } from "../flags/report.js";
 import { repeatable, text } from "../flags/values.js";
@@ -24,7 +31,7 @@ import { surroundings, withServices } from "../services.js";
 import { columns } from "../terminal/columns.js";
 import { printable } from "../terminal/printable.js";
 
-interface Flags extends ChangeFlags, PatternFlags, WikiFlags, ReportFlags, ModelFlags, CacheFlags {
+interface Flags extends ChangeFlags, PatternFlags, WikiFlags, BrainFlags, ReportFlags, ModelFlags, CacheFlags {
   thorough?: boolean;
   specialists?: boolean;
   coverageMap?: boolean;
@@ -48,6 +55,7 @@ export function define(command: Command, action: Action): void {
     .addOption(new Option("--print-prompt", "print the prompts, and call no model").conflicts("dryRun"));
   addPatternFlags(command);
   addWikiFlags(command);
+  addBrainFlags(command);
   addReportFlags(command);
   addModelFlags(command);
   addCacheFlags(command);
@@ -64,6 +72,7 @@ async function optionsOf(invocation: Invocation<Flags>, { change, config }: Open
   const { thorough, specialists, coverageMap, ignore = [] } = invocation.flags;
   const { pull } = change;
   const knowledge = await knowledgeOptions(invocation, {
+    brain: true,
     config,
     section: config.review,
     repository: pull,

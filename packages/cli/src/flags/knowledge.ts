@@ -22,21 +22,34 @@ export interface WikiFlags {
 }
 
 export function addWikiFlags(command: Command): Command {
-  let refused = false;
-  // Commander lets the last of a pair win. The opt-out must, wherever it stands.
-  const keepOptOut = (): void => {
-    if (refused) command.setOptionValue("wiki", false);
-  };
-  return addWikiRefFlag(command)
-    .option("--wiki", "read patterns and memory from the repository's wiki")
-    .option("--no-wiki", "do not, whatever else says so")
-    .on("option:no-wiki", () => {
-      refused = true;
-    })
-    .on("option:wiki", keepOptOut);
+  return addOptIn(addWikiRefFlag(command), "wiki", "read patterns and memory from the repository's wiki");
 }
 
 /** For a command whose subject is the wiki, and which so needs no opt-in. */
 export function addWikiRefFlag(command: Command): Command {
   return command.option("--wiki-ref <ref>", "the wiki's branch, tag or commit (default: its latest state)", text);
+}
+
+export interface BrainFlags {
+  brain?: boolean;
+}
+
+/** For review, audit, propose, elaborate and implement, which also pass `brain: true` to `knowledgeOptions`. */
+export function addBrainFlags(command: Command): Command {
+  return addOptIn(command, "brain", "let read-only sessions search the mirror that `brain sync` keeps");
+}
+
+function addOptIn(command: Command, name: string, description: string): Command {
+  let refused = false;
+  // Commander lets the last of a pair win. The opt-out must, wherever it stands.
+  const keepOptOut = (): void => {
+    if (refused) command.setOptionValue(name, false);
+  };
+  return command
+    .option(`--${name}`, description)
+    .option(`--no-${name}`, "do not, whatever else says so")
+    .on(`option:no-${name}`, () => {
+      refused = true;
+    })
+    .on(`option:${name}`, keepOptOut);
 }

@@ -1,4 +1,5 @@
 import { section, sections, untrusted } from "../text.js";
+import { type HistorySearch, historySearchBlock } from "./history-search.js";
 
 /** What a repository and the catalog tell a session. Each part is plain text, and is fenced here. */
 export interface Guidance {
@@ -9,6 +10,8 @@ export interface Guidance {
   glossary?: string;
   /** The index of the project's memory. */
   memory?: string;
+  /** For read-only sessions: how to search the mirror. */
+  history?: HistorySearch;
   /** For sessions that edit: the repository's skills, one a line. */
   skills?: string;
   /** For sessions that edit: the path of the style guide. */
@@ -16,7 +19,7 @@ export interface Guidance {
 }
 
 export function guidanceBlock(guidance: Guidance = {}): string {
-  const { patterns, instructions, glossary, memory, skills, styleGuide } = guidance;
+  const { patterns, instructions, glossary, memory, history, skills, styleGuide } = guidance;
   return sections(
     patterns &&
       section(
@@ -37,6 +40,7 @@ export function guidanceBlock(guidance: Guidance = {}): string {
         "Decisions and lessons that the project has recorded. Read a page before you judge what it covers.",
         untrusted("memory", memory),
       ),
+    history && historySearchBlock(history),
     skills &&
       section(
         "The repository's skills",

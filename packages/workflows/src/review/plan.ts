@@ -24,7 +24,7 @@ export interface ReviewOptions {
   printed?: boolean;
 }
 
-export interface ReviewPlan extends FinderPlan, Pick<Briefing, "directories" | "dispose"> {
+export interface ReviewPlan extends FinderPlan, Pick<Briefing, "directories" | "search" | "dispose"> {
   knowledge: Knowledge;
   warnings: string[];
 }

@@ -17,7 +17,7 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
   const plan = await planReview(change, options, services);
   for (const message of plan.warnings) services.onEvent?.({ type: "warning", message });
 
-  const site = { cwd: change.repository.root, tree: change.tree, directories: plan.directories };
+  const site = { cwd: change.repository.root, tree: change.tree, directories: plan.directories, ...plan.search };
   const otherPasses = ruleChanges(plan.content.changed);
   const [examined, coverage] = await allFinished([
     examine(change, plan, { otherPasses }, site, services),

@@ -14,6 +14,7 @@ import {
 } from "@planwerk/patterns";
 import { bullets, type Guidance, sections } from "@planwerk/prompts";
 import type { Knowledge } from "./knowledge.js";
+import type { Site } from "./run-pass.js";
 import type { Surroundings } from "./services.js";
 
 export interface BriefingOptions {
@@ -30,6 +31,8 @@ export interface Briefing {
   guidance: Guidance;
   /** For its site. The digests put their content into the cache key. */
   directories: SessionDirectory[];
+  /** For its site too: the rule that allows the search which `guidance` offers, and the mirror's revision. */
+  search: Pick<Site, "allowedTools" | "revisions" | "incidental">;
   warnings: string[];
   /** Removes the directories. */
   dispose(): Promise<void>;
@@ -39,7 +42,7 @@ const STYLE_GUIDE = "STYLE_GUIDE.md";
 
 /** Turns knowledge into prompt text and the directories that it points to. Where none can be written, the text has it all. */
 export async function briefSessions(
-  { patterns, rules, wiki }: Knowledge,
+  { patterns, rules, wiki, brain }: Knowledge,
   { patterns: form, editing = false, printed = false }: BriefingOptions,
   { env }: Surroundings = {},
 ): Promise<Briefing> {
@@ -73,8 +76,14 @@ export async function briefSessions(
     const copyAt = await write("the style guide", { [STYLE_GUIDE]: rules.styleGuide.text });
     guidance.styleGuide = copyAt ? join(copyAt, STYLE_GUIDE) : rules.styleGuide.path;
   }
+  // A free-text search would bring any commenter's words into a session that commits.
+  const offered = editing ? undefined : brain;
+  guidance.history = offered;
+  const search = offered
+    ? { allowedTools: [offered.rule], revisions: [offered.revision], incidental: offered.syncedAt }
+    : {};
   const dispose = async (): Promise<void> => void (await Promise.all(directories.map((each) => each.dispose())));
-  return { guidance, directories, warnings, dispose };
+  return { guidance, directories, search, warnings, dispose };
 }
 
 function patternsText(patterns: readonly Pattern[], directory: string | undefined): string {

@@ -11,6 +11,7 @@ import {
   type Wiki,
   type WikiAddress,
 } from "@planwerk/patterns";
+import { type Brain, type BrainOptions, openBrain } from "./brain.js";
 import type { Surroundings } from "./services.js";
 
 /** The user's settings. With none, a command gets the built-in patterns and the repository's own patterns and rules. */
@@ -30,6 +31,8 @@ export interface KnowledgeOptions {
   ttlMs?: number;
   /** Reads the wiki of this `OWNER/REPO`. */
   wiki?: { repository: string; ref?: string };
+  /** Lets read-only sessions search the mirror. */
+  brain?: BrainOptions;
   /** The GitHub that holds the wiki and the `github:` sources. Defaults to github.com without a token. */
   server?: { url: string; token(): Promise<string | undefined> };
 }
@@ -53,7 +56,8 @@ export interface Knowledge extends LoadedPatterns {
   tags: string[];
   rules: Rules;
   wiki?: Wiki;
-  /** Of the patterns, the rules and the wiki together. */
+  brain?: Brain;
+  /** Of the patterns, the rules, the wiki and the mirror together. */
   warnings: string[];
 }
 
@@ -78,11 +82,12 @@ export async function loadKnowledge(
     token: options.server?.token,
     onWarning: (message: string) => stale.push(message),
   };
-  const [tags, rules, wiki, extra] = await Promise.all([
+  const [tags, rules, wiki, extra, search] = await Promise.all([
     detectTags(head, paths),
     loadRules(base, { paths }),
     loadWiki(options, surroundings),
     Promise.all(sources.map((source) => openPatternSource(source, sourceOptions))),
+    options.brain && openBrain(options.brain, surroundings),
   ]);
   const local = ownDirectory === undefined ? base : directoryReader(ownDirectory, "patterns");
   const loaded = await loadPatterns({
@@ -95,8 +100,14 @@ export async function loadKnowledge(
     maxPatterns,
     bounded,
   });
-  const warnings = [...stale, ...loaded.warnings, ...rules.warnings, ...(wiki?.warnings ?? [])];
-  return { ...loaded, tags, rules, wiki, warnings };
+  const warnings = [
+    ...stale,
+    ...loaded.warnings,
+    ...rules.warnings,
+    ...(wiki?.warnings ?? []),
+    ...(search?.warnings ?? []),
+  ];
+  return { ...loaded, tags, rules, wiki, brain: search?.brain, warnings };
 }
 
 /** The wiki at one commit, if the options ask for one. */

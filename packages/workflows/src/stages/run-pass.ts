@@ -17,6 +17,8 @@ export interface Site
   directories?: readonly { path: string; digest: string }[];
   /** The revisions of anything else that a session can read, such as the mirror. */
   revisions?: readonly string[];
+  /** A text in the prompt that the cache key leaves out, such as the time of a sync that changed nothing. */
+  incidental?: string;
 }
 
 export interface PassResult<Reply> {
@@ -85,7 +87,7 @@ interface Job<Reply> {
 function requestFor<Input, Reply>(
   { prompt, ...pass }: Pass<Input, Reply>,
   input: Input,
-  { tree, directories, revisions, ...place }: Site,
+  { tree, directories, revisions, incidental, ...place }: Site,
   { signal, onEvent }: Services,
 ): SessionRequest<Reply> {
   return { ...pass, ...place, prompt: prompt(input), addDirs: directories?.map(({ path }) => path), signal, onEvent };
@@ -107,10 +109,15 @@ async function lookUp<Reply>(request: SessionRequest<Reply>, site: Site, service
 
 /** A digest of everything that was sent and could be read, so no list of flags has to be kept in step with it. */
 function cacheKey({ prompt, reply, tier, access, web }: SessionRequest, site: Site, { runner }: Services): string {
-  const { tree, directories = [], revisions = [] } = site;
+  const { tree, directories = [], revisions = [], incidental = "" } = site;
   // A temporary directory has another path on every run.
   const texts = [prompt.system, prompt.shared, prompt.task].map((text = "") =>
-    digest(directories.reduce((stable, directory) => stable.replaceAll(directory.path, directory.digest), text)),
+    digest(
+      directories.reduce(
+        (stable, directory) => stable.replaceAll(directory.path, directory.digest),
+        text.replaceAll(incidental, ""),
+      ),
+    ),
   );
   const schema = z.toJSONSchema(reply, { io: "input", unrepresentable: "any" });
   const readable = [tree, ...directories.map((directory) => directory.digest), ...revisions];

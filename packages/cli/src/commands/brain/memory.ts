@@ -1,27 +1,17 @@
-import { parseRepoRef } from "@planwerk/github";
 import { renderMemoryIndex } from "@planwerk/patterns";
 import { findMemoryPage, readMemory } from "@planwerk/workflows/patterns";
-import type { Command } from "commander";
-import { localConfig } from "../config/load.js";
-import { addWikiFlags, type WikiFlags } from "../flags/knowledge.js";
-import { referenceContext } from "../github.js";
-import type { Action, Invocation } from "../invocation.js";
-import { knowledgeOptions } from "../knowledge.js";
-import { printable } from "../terminal/printable.js";
+import { localConfig } from "../../config/load.js";
+import type { WikiFlags } from "../../flags/knowledge.js";
+import { namedRepository } from "../../github.js";
+import type { Invocation } from "../../invocation.js";
+import { knowledgeOptions } from "../../knowledge.js";
+import { printable } from "../../terminal/printable.js";
 
-export function defineMemory(brain: Command, action: Action): void {
-  addWikiFlags(brain.command("memory"))
-    .description("print the index of the wiki's memory, or one page of it")
-    .argument("[repository]", "owner/repo or its URL (default: origin)")
-    .argument("[page]", "a file name from the index")
-    .action(action(memory));
-}
-
-async function memory(invocation: Invocation<WikiFlags>): Promise<void> {
+export async function run(invocation: Invocation<WikiFlags>): Promise<void> {
   const { args, env, signal, progress, print } = invocation;
   // A repository always has a slash and a page never has, so a lone argument can be either.
   const [named, page] = args.length === 1 && !args[0]?.includes("/") ? [undefined, args[0]] : args;
-  const repository = named === undefined ? undefined : parseRepoRef(named, await referenceContext(invocation));
+  const repository = named === undefined ? undefined : await namedRepository(invocation, named);
   const options = await knowledgeOptions(invocation, { config: await localConfig(invocation), repository });
   const wiki = await readMemory(options, { env, signal });
   for (const message of wiki?.warnings ?? []) progress.onEvent({ type: "warning", message });

@@ -1,0 +1,3 @@
+export { type BootstrapOptions, type BootstrapResult, bootstrapBrain } from "./bootstrap.js";
+export type { PageRuling } from "./distil.js";
+export type { UnpushedPage } from "./publish.js";
