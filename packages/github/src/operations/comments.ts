@@ -47,7 +47,7 @@ const BODY = {
 
 export function comments(api: Transport): Comments {
   return {
-    listComments: (item) => askAll(api, ALL, itemAt(api, item)),
+    listComments: async (item) => askAll(api, ALL, itemAt(api, item)),
 
     async createComment(item, body) {
       const latest = () => ask(api, LATEST, itemAt(api, item));

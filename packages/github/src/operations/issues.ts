@@ -100,7 +100,7 @@ export function issues(api: Transport): Issues {
       }
     }`;
 
-  const getIssue: Issues["getIssue"] = (issue) => {
+  const getIssue: Issues["getIssue"] = async (issue) => {
     const document = itemQuery("Issue", "issue", `{ ${ISSUE_FIELDS} }`);
     return ask(api, { document, path: "repository.issue", shape }, itemAt(api, issue)).catch(unknownIssue(issue));
   };
@@ -108,7 +108,7 @@ export function issues(api: Transport): Issues {
   return {
     getIssue,
 
-    listIssues(repository) {
+    async listIssues(repository) {
       const document = issuesQuery("Issues", 100, SUMMARY_FIELDS);
       const summaries = pageOf(SummaryNode.transform((node) => placed(api.host, node)));
       return askAll(api, { document, path: "repository.issues", shape: summaries }, api.at(repository));

@@ -62,7 +62,7 @@ export const PULLS_WRITE = "`pull-requests: write`";
 export function pulls(api: Transport): Pulls {
   const shape = PullNode.transform((node) => pullOf(api.host, node));
 
-  const getPull: Pulls["getPull"] = (pull) =>
+  const getPull: Pulls["getPull"] = async (pull) =>
     ask(
       api,
       { document: itemQuery("Pull", "pullRequest", PULL), path: "repository.pullRequest", shape },
@@ -94,7 +94,7 @@ export function pulls(api: Transport): Pulls {
     getPull,
     findPulls,
 
-    listLinkedPulls(issue) {
+    async listLinkedPulls(issue) {
       const links = `{ closedByPullRequestsReferences(includeClosedPrs: true, first: 100, after: $after) ${paged(PULL)} }`;
       const document = itemQuery("LinkedPulls", "issue", links, "$after: String");
       const path = "repository.issue.closedByPullRequestsReferences";

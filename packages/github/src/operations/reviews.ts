@@ -50,7 +50,7 @@ const ALL = { document, path: "repository.pullRequest.reviews", shape: pageOf(Re
 const FIRST = { document, path: "repository.pullRequest", shape: z.object({ id: z.string(), reviews: ALL.shape }) };
 
 export function reviews(api: Transport): Reviews {
-  const listReviews = (pull: ItemRef) => askAll(api, ALL, itemAt(api, pull));
+  const listReviews = async (pull: ItemRef) => askAll(api, ALL, itemAt(api, pull));
   return {
     listReviews,
 

@@ -14,21 +14,18 @@ export interface DefuseOptions {
  * image, and holds no HTML and so no marker. Code is left alone. Defusing twice changes nothing more.
  */
 export function defuse(markdown: string, options: DefuseOptions = {}): string {
-  // Every `<` outside code is about to be escaped, so the text is read as it will be read then.
-  const tree = parseMarkdown(markdown, ["htmlFlow", "htmlText", "definition", "labelEnd"]);
-  let defused = "";
-  let position = 0;
-  let last: Nodes = tree;
-  for (const node of walk(tree)) {
-    if (!("children" in node) || node.type === "link") last = node;
-    if (node.type !== "code" && node.type !== "inlineCode" && node.type !== "link") continue;
-    const { start, end } = spanOf(node);
-    const next = node.type === "link" ? markdown.slice(start, end) : "";
-    defused += defuseProse(markdown.slice(position, start), next, options) + markdown.slice(start, end);
-    position = end;
+  let text = markdown;
+  // An escape can change what counts as code, as in a link's destination. Ordinary text settles in one round.
+  for (let round = 0; round < ROUNDS; round++) {
+    const defused = defuseOnce(text, options);
+    if (defused === text) return text;
+    text = defused;
   }
-  defused += defuseProse(markdown.slice(position), "", options);
-  return last === tree.children.at(-1) ? defused + missingFence(markdown, last) : defused;
+  return defuseProse(
+    text.replace(/[`~]/g, (mark) => `&#${mark.charCodeAt(0)};`),
+    "",
+    options,
+  );
 }
 
 /** For a title, which is plain text. */
@@ -45,6 +42,35 @@ export function missingFence(markdown: string, last: Nodes): string {
   return markdown.endsWith("\n") ? fence : `\n${fence}`;
 }
 
+const ROUNDS = 5;
+const TABLE_RULE = /^(?=[^\n]*\|)[ \t>|:]*-[ \t|:-]*\r?$/m;
+
+function defuseOnce(markdown: string, options: DefuseOptions): string {
+  // Every `<` outside code is about to be escaped, so the text is read as it will be read then.
+  const tree = parseMarkdown(markdown, ["htmlFlow", "htmlText"]);
+  let defused = "";
+  let position = 0;
+  let isTable = false;
+  for (const node of walk(tree)) {
+    const { start, end } = spanOf(node);
+    const source = markdown.slice(start, end);
+    if (node.type === "paragraph") isTable = TABLE_RULE.test(source);
+    const isAutolink = node.type === "link" && source.startsWith("<");
+    if (node.type !== "code" && node.type !== "inlineCode" && !isAutolink) continue;
+    defused += defuseProse(markdown.slice(position, start), isAutolink ? source : "", options);
+    defused += node.type === "inlineCode" ? unbroken(source, isTable) : source;
+    position = end;
+  }
+  defused += defuseProse(markdown.slice(position), "", options);
+  return defused + missingFence(markdown, tree.children.at(-1) ?? tree);
+}
+
+/** A line that starts with a tag, or a table's cell border, would end a code span early and set the rest free. */
+function unbroken(span: string, isTable: boolean): string {
+  const joined = span.replace(/(?:\r\n?|\n)[ \t>]*(?=<)/g, " ");
+  return isTable ? joined.replace(/(?<!\\)\|/g, "\\|") : joined;
+}
+
 /** A zero-width space. It is invisible, and unlike backticks it works in any context. */
 const BREAK = "&#8203;";
 
@@ -52,7 +78,7 @@ const MENTION = /(?<![A-Za-z0-9])@(?=[\w\\]|&(?!#8203;))/g;
 const CLOSING =
   /(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[\s:*_~[<\\]{1,20}(?:(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|GH-\d|https?:))/gi;
 const REFERENCE =
-  /(?:(?<![\w./-])([\w.-]{1,100})\/([\w.-]{1,100}))?(?<!&)#(\d+|(?=&(?!#8203;)))|(?<![a-z0-9])GH-(?=\d)/gi;
+  /(?:(?<![\w./-])([\w.-]{1,100})\/([\w.-]{1,100}))?(?!(?<=(?<!\\)&)#\d{1,7};)#(\d+|(?=&(?!#8203;)))|(?<![a-z0-9])GH-(?=\d)/gi;
 /** `@` and `#` spelled as entities, which GitHub decodes before it looks for mentions and references. */
 const DISGUISE = /&(?=commat;|num;|#0*(?:35|64);|#x0*(?:23|40);)/gi;
 const ADDRESS = /((?<![^\s(*_~])https?:\/\/[^\s<>()[\]`*]+)/i;
