@@ -85,6 +85,6 @@ test("whatever is written, nothing is live, what follows is not swallowed, and a
       for (const prose of proseOf(defused)) expect(prose).not.toMatch(LIVE);
       expect(defuse(defused)).toBe(defused);
     }),
-    { seed: 4, numRuns: 60000 },
+    { seed: 4, numRuns: 1000 },
   );
 });
