@@ -1,0 +1,84 @@
+import { writePrivateFile } from "@planwerk/core/fs";
+import { createRunner } from "@planwerk/runner";
+import type { Surroundings } from "@planwerk/workflows/stages";
+import { type Comparison, compare, whyInconclusive } from "./baseline.js";
+import { type Case, loadCases } from "./cases/load.js";
+import { evaluate, type Plan } from "./evaluate.js";
+import { defineFlags, type Flags } from "./flags.js";
+import { liveModel } from "./models/model.js";
+import { prepareRecording } from "./models/recording.js";
+import { planReplay } from "./models/replay.js";
+import { scriptedModel } from "./models/scripted.js";
+import { describeCases, describeComparison, describeReport, describeRun } from "./print.js";
+import { EvalReport, setupOf } from "./report.js";
+import { readStored } from "./stored.js";
+import { EXIT, type ExitCode, printable, reportFailure } from "./terminal.js";
+
+const EXIT_BY_VERDICT: Record<Comparison["verdict"], ExitCode> = {
+  holds: EXIT.done,
+  regressed: EXIT.no,
+  inconclusive: EXIT.unfinished,
+};
+
+export async function runCommand(
+  args: readonly string[],
+  surroundings: Surroundings & { signal: AbortSignal },
+): Promise<ExitCode> {
+  const command = defineFlags();
+  try {
+    return await run(command.parse(args, { from: "user" }).opts(), surroundings);
+  } catch (error) {
+    return reportFailure(error, { verbose: command.opts().verbose, signal: surroundings.signal });
+  }
+}
+
+async function run(flags: Flags, surroundings: Surroundings): Promise<ExitCode> {
+  const cases = await loadCases({ folder: flags.cases, names: flags.case }, surroundings);
+  if (flags.list) {
+    print(describeCases(cases));
+    return EXIT.done;
+  }
+
+  const baseline = flags.baseline ? await readStored(flags.baseline, EvalReport, "a report from --out") : undefined;
+  const plan = flags.replay
+    ? await planReplay(flags.replay, cases)
+    : planRuns(flags, cases, flags.runs ?? baseline?.setup.runs ?? 1, surroundings);
+  // A comparison that cannot decide anything is not worth paying for.
+  const obstacle = baseline && whyInconclusive(baseline, setupOf(plan));
+  if (obstacle) {
+    print(`${describeComparison({ verdict: "inconclusive", reason: obstacle })}\nNo case was run.`);
+    return EXIT.unfinished;
+  }
+
+  await plan.model.preflight?.();
+  if (flags.record) await prepareRecording(flags.record);
+  const report = await evaluate(plan, {
+    ...surroundings,
+    concurrency: flags.concurrency,
+    recordTo: flags.record,
+    onRun: (finished) => console.error(printable(describeRun(finished))),
+  });
+  print(describeReport(report));
+  const comparison = baseline && compare(baseline, report);
+  if (comparison) print(`\n${describeComparison(comparison)}`);
+  if (flags.out) await writePrivateFile(flags.out, `${JSON.stringify(report, null, 2)}\n`);
+
+  if (comparison) return EXIT_BY_VERDICT[comparison.verdict];
+  return report.unscored.length > 0 ? EXIT.unfinished : EXIT.done;
+}
+
+function planRuns(flags: Flags, cases: Case[], runs: number, { env }: Surroundings): Plan {
+  const { thorough = false, specialists = false, maxCost: maxCostUsd, concurrency } = flags;
+  const tiers = {
+    main: { model: flags.claudeModel, effort: flags.claudeEffort },
+    finder: { model: flags.finderModel, effort: flags.finderEffort },
+  };
+  const model = flags.scripted
+    ? scriptedModel(concurrency)
+    : liveModel(createRunner({ env, tiers, maxCostUsd, concurrency }));
+  return { cases, runs, thorough, specialists, model };
+}
+
+function print(text: string): void {
+  console.log(printable(text));
+}

@@ -1,0 +1,14 @@
+import { join } from "node:path";
+import { temporaryDirectory } from "@planwerk/testkit";
+import { expect, test } from "vitest";
+import { readJson, runEval } from "./helpers.js";
+
+test("every built-in label can be credited through the shipped pipeline", async () => {
+  const out = join(temporaryDirectory(), "report.json");
+  const { code } = await runEval(["--scripted", "--concurrency", "2", "--out", out]);
+  const { scored, unscored } = readJson(out);
+  expect(unscored).toEqual([]);
+  const flawless = ({ defects, false_alarms }) => defects.every(({ finding }) => finding) && false_alarms.length === 0;
+  expect(scored.filter((run) => !flawless(run))).toEqual([]);
+  expect(code).toBe(0);
+});
