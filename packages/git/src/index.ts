@@ -14,5 +14,18 @@ export { findRepository, openRepository, type Repository, withOptions } from "./
 export type { GitAuth, GitOptions, GitResult, RunOptions } from "./run.js";
 export { inScratch, type Scratch } from "./scratch.js";
 export { emptyTree, type Snapshot, snapshot } from "./snapshot.js";
-export { type TreeEntry, type TreeReader, treeAt, treeContains } from "./tree.js";
+export {
+  type TreeEntry,
+  type TreeReader,
+  treeAt,
+  treeContains,
+} from "./tree.js";
 export { gitVersion } from "./version.js";
+export {
+  listWorktrees,
+  revertPaths,
+  sweepWorktrees,
+  temporaryWorktree,
+  uncommittedPaths,
+  type Worktree,
+} from "./worktree.js";

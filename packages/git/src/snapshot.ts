@@ -1,5 +1,5 @@
 import { cp, mkdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { usageError } from "@planwerk/core";
 import { ifExists } from "@planwerk/core/fs";
 import { type Repository, withOptions } from "./repository.js";
@@ -35,7 +35,11 @@ export function snapshot(source: Repository, { staged = false }: { staged?: bool
       env: {
         ...env,
         GIT_OBJECT_DIRECTORY: objects,
-        GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(source.commonDir, "objects")),
+        // A snapshot that is taken through another's view can see both trees, so the two can be compared.
+        GIT_ALTERNATE_OBJECT_DIRECTORIES: [
+          JSON.stringify(env.GIT_OBJECT_DIRECTORY ?? join(source.commonDir, "objects")),
+          ...(env.GIT_ALTERNATE_OBJECT_DIRECTORIES ? [env.GIT_ALTERNATE_OBJECT_DIRECTORIES] : []),
+        ].join(delimiter),
       },
     });
     const onCopy = { env: { GIT_INDEX_FILE: index } };

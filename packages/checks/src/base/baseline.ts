@@ -1,0 +1,178 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, PlanwerkError } from "@planwerk/core";
+import { digest, ifExists, readText, writePrivateFile } from "@planwerk/core/fs";
+import { type Repository, temporaryWorktree } from "@planwerk/git";
+import { type Change, touchedPaths } from "../change/change.js";
+import type { Baseline } from "../compare/judge.js";
+import { Observation, observe } from "../compare/observe.js";
+import { parseJson } from "../json.js";
+import { type Check, type CheckPlan, FILES } from "../plan/plan.js";
+import { openProject, type Project } from "../plan/project.js";
+import type { Caveat, CommandResult } from "../result.js";
+import { isComplete } from "../run/batch.js";
+import { matchingFiles, prunedFolder, runIn, type Session, withFiles } from "../run/session.js";
+import { dependencyFingerprint, provideDependencies, redirectEnvironment } from "./dependencies.js";
+
+export interface BaseRequest {
+  repository: Repository;
+  project: Project;
+  commit: string;
+  change: Change;
+  plan: CheckPlan;
+  /** The checks that ran on the change. Each gets its cached result, if there is one. */
+  checks: readonly Check[];
+  /** The ids of those that must run if there is none. */
+  needed: ReadonlySet<string>;
+  cache: boolean;
+  session: Session;
+}
+
+export interface BaseResults {
+  baselines: Map<string, Baseline>;
+  commands: CommandResult[];
+  caveats: Caveat[];
+}
+
+/** Raise it when a parser's ids or the stored shape change. */
+const CACHE_VERSION = 1;
+
+/** Variables that choose which tools run, and how. */
+const DECIDING = [
+  "PATH",
+  "NODE_ENV",
+  "NODE_OPTIONS",
+  "PYTHONPATH",
+  "PYTEST_ADDOPTS",
+  "GOFLAGS",
+  "RUSTFLAGS",
+  "TZ",
+  "LANG",
+];
+
+/** Finds out how checks fare on the base: from the cache, or else in one temporary worktree. */
+export async function consultBase(request: BaseRequest): Promise<BaseResults> {
+  const results: BaseResults = { baselines: new Map(), commands: [], caveats: [] };
+  const entryFor = await cacheEntries(request);
+  const adopt = (check: Check, observation: Observation): void => {
+    results.baselines.set(check.id, { status: "ran", observation, doubt: doubtAbout(check, observation, request) });
+    results.commands.push(observation.result);
+  };
+
+  const pending: Check[] = [];
+  for (const declared of request.checks) {
+    const check = onBase(declared, request.change);
+    if (!declared.read_only || !declared.base_eligible) {
+      results.baselines.set(declared.id, {
+        status: "unavailable",
+        reason: "The check is not allowed to run on the base.",
+      });
+    } else if (!check) {
+      results.baselines.set(declared.id, { status: "nothing-to-check" });
+    } else {
+      const cached = request.cache ? await readEntry(entryFor(check)) : undefined;
+      if (cached) adopt(check, cached);
+      else if (request.needed.has(check.id)) pending.push(check);
+    }
+  }
+  if (pending.length === 0) return results;
+
+  try {
+    for (const [check, observation] of await runOnBase(pending, request, results)) {
+      adopt(check, observation);
+      const settled = isComplete(observation.result) && observation.result.exit_code !== 127;
+      if (settled) await writePrivateFile(entryFor(check), JSON.stringify(observation));
+    }
+  } catch (error) {
+    if (error instanceof PlanwerkError && error.kind === "cancelled") throw error;
+    const reason = `The base could not be set up: ${messageOf(error)}`;
+    for (const { id } of pending)
+      if (!results.baselines.has(id)) results.baselines.set(id, { status: "unavailable", reason });
+    results.caveats.push({ kind: "base", message: reason });
+  }
+  return results;
+}
+
+async function runOnBase(
+  checks: readonly Check[],
+  request: BaseRequest,
+  results: BaseResults,
+): Promise<Map<Check, Observation>> {
+  const { project: source, plan } = request;
+  const worktree = await temporaryWorktree(request.repository, request.commit);
+  try {
+    const base = await openProject(worktree.repository);
+    const session = (): Session => ({
+      ...request.session,
+      env: redirectEnvironment(request.session.env, source.root, base),
+    });
+    const provision = await provideDependencies(base, { source, setup: plan.setup, temporary: true }, session());
+    results.commands.push(...provision.commands);
+    if (provision.problem) throw new Error(`${provision.problem}.`);
+
+    const redirect = (word: string): string => `${word}/`.replaceAll(`${source.root}/`, `${base.root}/`).slice(0, -1);
+    const moved = checks.map((check) => ({
+      ...check,
+      command: redirect(check.command),
+      args: check.args.map(redirect),
+    }));
+    const ran = await runIn(base.root, moved, "base", session());
+    return new Map(
+      await Promise.all(
+        checks.map(async (check, index) => [check, await observe(check, ran[index] as CommandResult, base)] as const),
+      ),
+    );
+  } finally {
+    await worktree.dispose().catch((error) => {
+      results.caveats.push({
+        kind: "base",
+        message: `The worktree ${worktree.repository.root} could not be removed: ${messageOf(error)}`,
+      });
+    });
+  }
+}
+
+/** The check with the base's names for the changed files, or `undefined` if it would be given none. */
+function onBase(check: Check, change: Change): Check | undefined {
+  if (!check.files || !check.args.includes(FILES)) return check;
+  const kept = change.paths.filter(({ status }) => status === "modified" || status === "renamed");
+  const matching = new Set(
+    matchingFiles(
+      check.files,
+      kept.map(({ path }) => path),
+    ),
+  );
+  const files = kept.filter(({ path }) => matching.has(path)).map(({ oldPath }) => oldPath);
+  return files.length > 0 ? withFiles(check, files) : undefined;
+}
+
+function doubtAbout(check: Check, { failures }: Observation, { project, change }: BaseRequest): string | null {
+  const isPython =
+    /python|pytest|mypy|ruff|tox|uv|poetry/.test(check.command) || failures.some(({ file }) => file?.endsWith(".py"));
+  const pins = /(?:^|\/)(?:requirements[^/]*\.txt|(?:poetry|uv|pdm|Pipfile)\.lock)$/;
+  if (isPython && touchedPaths(change).some((path) => pins.test(path))) {
+    return "The change edits the Python dependencies, and the base ran with the change's.";
+  }
+  return project.paths.has(".gitmodules") ? "The base ran without the repository's submodules." : null;
+}
+
+async function cacheEntries({
+  project,
+  commit,
+  plan,
+  session: { env },
+}: BaseRequest): Promise<(check: Check) => string> {
+  const [folder, dependencies] = await Promise.all([prunedFolder(env, "base"), dependencyFingerprint(project, env)]);
+  const setting = [CACHE_VERSION, commit, dependencies, plan.setup, process.version, DECIDING.map((name) => env[name])];
+  // A run without credentials may fail where one with them passes.
+  const secrets = Object.keys(env)
+    .filter((name) => /TOKEN|SECRET|KEY|PASSWORD|_URL$/.test(name))
+    .sort();
+  return (check) => join(folder, `${digest(JSON.stringify([setting, secrets, check]))}.json`);
+}
+
+async function readEntry(path: string): Promise<Observation | undefined> {
+  const observation = Observation.safeParse(parseJson(await ifExists(readText(path)))).data;
+  if (!observation || !existsSync(observation.result.log)) return undefined;
+  return { ...observation, result: { ...observation.result, cached: true } };
+}

@@ -1,0 +1,201 @@
+import { posix } from "node:path";
+import { type Change, touchedPaths } from "../change/change.js";
+import type { Check } from "../plan/plan.js";
+import type { Caveat, CheckFailure, CommandResult, Failure, UntestedCheck } from "../result.js";
+import { describeEnding, isComplete } from "../run/batch.js";
+import type { Observation } from "./observe.js";
+import { decisive, pairFailures } from "./pair.js";
+
+/** What is known of a check on the base. */
+export type Baseline =
+  /** `doubt` says why a failure there may be the set-up's fault, or the change's. */
+  | { status: "ran"; observation: Observation; doubt: string | null }
+  /** The check looks only at files that the change adds. */
+  | { status: "nothing-to-check" }
+  | { status: "unavailable"; reason: string };
+
+export type Judgment = Record<"related" | "unrelated" | "fixed" | "unknown" | "flaky", CheckFailure[]> & {
+  untested: UntestedCheck[];
+};
+
+export interface Evidence {
+  check: Check;
+  candidate: Observation;
+  baseline: Baseline | undefined;
+  change: Change;
+  caveats: readonly Caveat[];
+}
+
+/** What a missing dependency or build product looks like. */
+const SET_UP =
+  /Cannot find (?:module|package)|No module named|ENOENT|No such file|Failed to (?:resolve|load)|not found/i;
+
+/** Sorts one check's failures by whose they are. Whatever the evidence does not settle is unknown. */
+export async function judge(evidence: Evidence): Promise<Judgment> {
+  const { check, candidate, baseline } = evidence;
+  const judgment: Judgment = { related: [], unrelated: [], fixed: [], unknown: [], flaky: [], untested: [] };
+  const incomplete = whyIncomplete(candidate.result);
+  if (incomplete) {
+    judgment.untested.push({ check: check.id, cause: "incomplete", reason: `The check ${incomplete}.` });
+    return judgment;
+  }
+  const all = (list: "related" | "unknown" | "unrelated", reason: string): Judgment => {
+    judgment[list] = failuresOf(candidate).map((failure) => entry(failure, candidate, reason));
+    return judgment;
+  };
+  if (!baseline) return judgment;
+  if (baseline.status === "unavailable") return all("unknown", baseline.reason);
+  if (baseline.status === "nothing-to-check") return all("related", "The change adds every file that was checked.");
+
+  const base = baseline.observation;
+  const baseIncomplete = whyIncomplete(base.result);
+  if (baseIncomplete) return all("unknown", `On the base the check ${baseIncomplete}.`);
+  if (base.result.status === "passed") return all("related", "The check passes on the base.");
+
+  if (candidate.result.status === "passed" || (candidate.failures.length > 0 && base.failures.length > 0)) {
+    await sortFailures(evidence, base, baseline.doubt, judgment);
+  } else if (candidate.output_digest === null) {
+    all("unknown", "The check fails on the base too, and prints nothing to compare.");
+  } else if (candidate.output_digest !== base.output_digest || candidate.result.exit_code !== base.result.exit_code) {
+    all("unknown", "The check fails on the base too, with other output that could not be compared.");
+  } else {
+    all(baseline.doubt ? "unknown" : "unrelated", baseline.doubt ?? "The base prints the same output.");
+  }
+
+  const masking = maskedBy(evidence, judgment);
+  if (masking)
+    judgment.untested.push({
+      check: check.id,
+      cause: "masked-by-baseline",
+      reason: `Masked by a failure that the base shares: ${masking}.`,
+    });
+  return judgment;
+}
+
+/** The failures of a run. Output that no parser recognises counts as one. */
+export function failuresOf({ result, failures }: Observation): Failure[] {
+  if (result.status !== "failed") return [];
+  return failures.length > 0 ? decisive(failures) : [wholeCommand(result)];
+}
+
+export function entry(failure: Failure, { result }: Observation, reason: string): CheckFailure {
+  return { check: result.id, ...failure, reason, log: result.log };
+}
+
+/** Whether `suite`, a file or package that could not run, holds `failure`. */
+export function hides(suite: Failure, failure: Failure): boolean {
+  if (suite.kind !== "suite" || failure.kind !== "test") return false;
+  return suite.file ? suite.file === failure.file : failure.name.startsWith(`${suite.name} > `);
+}
+
+async function sortFailures(
+  evidence: Evidence,
+  base: Observation,
+  doubt: string | null,
+  judgment: Judgment,
+): Promise<void> {
+  const { candidate, change } = evidence;
+  const renames = new Map(change.paths.map(({ oldPath, path }) => [oldPath, path]));
+  const looksNew = await newLineTest(candidate.failures, change);
+  const onBase = base.failures.length > 0 ? base.failures : failuresOf(base);
+  const { added, shared, gone } = pairFailures(candidate.failures, onBase, { renames, looksNew });
+  const add = (list: "related" | "unrelated" | "unknown", failure: Failure, reason: string) =>
+    judgment[list].push(entry(failure, candidate, reason));
+
+  // A base that stopped at an obstacle which the change removes never reached what the change now fails.
+  const baseSawLess = base.stopped_early !== null && gone.length > 0;
+  const baseSuites = base.failures.filter(({ kind }) => kind === "suite");
+  for (const failure of added) {
+    const unseen = baseSawLess || baseSuites.some((suite) => hides(suite, failure));
+    if (unseen) add("unknown", failure, "The base fails earlier, and may never have reached this.");
+    else add("related", failure, "The base does not have this failure.");
+  }
+  for (const pair of shared) {
+    const otherCause =
+      pair.base.message !== pair.candidate.message && (pair.base.kind === "suite" || SET_UP.test(pair.base.message));
+    if (doubt) add("unknown", pair.candidate, doubt);
+    else if (otherCause)
+      add("unknown", pair.candidate, `On the base it fails for another reason: ${pair.base.message}`);
+    else add("unrelated", pair.candidate, "The base has the same failure.");
+  }
+  const otherExit = gone.length === 0 && candidate.result.exit_code !== base.result.exit_code;
+  const baseAlarms = new Set(base.alarms);
+  if (
+    shared.length > 0 &&
+    added.length === 0 &&
+    (otherExit || candidate.alarms.some((alarm) => !baseAlarms.has(alarm)))
+  ) {
+    add(
+      "unknown",
+      wholeCommand(candidate.result),
+      "Beside the shared failures, the check ends differently than on the base.",
+    );
+  }
+  if (doubt || candidate.stopped_early) return;
+  const isFixed = fixedTest(evidence);
+  judgment.fixed = gone.filter(isFixed).map((failure) => entry(failure, base, "Only the base has this failure."));
+}
+
+/** A failure can also vanish because its test was removed, its check weakened, or the base lacked a build product. */
+function fixedTest({ check, candidate, change, caveats }: Evidence): (failure: Failure) => boolean {
+  const weakened = caveats.some((caveat) => caveat.kind === "definition-edited" && caveat.check === check.id);
+  const removals = caveats.filter(({ kind }) => kind === "test-deleted" || kind === "test-skipped");
+  const suites = candidate.failures.filter(({ kind }) => kind === "suite");
+  const deleted = new Set(change.paths.filter(({ status }) => status === "deleted").map(({ path }) => path));
+  const stems = touchedPaths(change).map((path) => posix.parse(path).name);
+  return (failure) => {
+    if (weakened || suites.some((suite) => hides(suite, failure))) return false;
+    if (SET_UP.test(failure.message) && !stems.some((stem) => failure.message.includes(stem))) return false;
+    if (failure.kind === "diagnostic") return true;
+    const removed = removals.some(({ file, test }) => {
+      if (failure.kind === "command") return true;
+      // A title with placeholders stands for names that cannot be told from the source.
+      return (failure.file ?? file) === file && (!test || /[%$]/.test(test) || failure.name.includes(test));
+    });
+    return !removed && !deleted.has(failure.file ?? "");
+  };
+}
+
+function maskedBy({ candidate, change }: Evidence, { unrelated, related }: Judgment): string | undefined {
+  if (unrelated.length === 0) return undefined;
+  if (candidate.stopped_early && related.length === 0) return candidate.stopped_early;
+  const paths = touchedPaths(change);
+  const touches = ({ file, name }: Failure): boolean =>
+    paths.some((path) =>
+      file ? path === file : path.endsWith(".go") && (!path.includes("/") || name.endsWith(posix.dirname(path))),
+    );
+  const suite = unrelated.find((failure) => failure.kind === "suite" && touches(failure));
+  return suite && `the change edits ${suite.id}, whose tests could not run`;
+}
+
+/** Tells failures on lines that the change wrote from their namesakes on lines that it only moved. */
+async function newLineTest(failures: readonly Failure[], change: Change): Promise<(failure: Failure) => boolean> {
+  const named = new Set(failures.map(({ file }) => file));
+  const files = await Promise.all(
+    change.paths
+      .filter(({ path }) => named.has(path))
+      .map(async ({ path, oldPath }) => {
+        const [before = "", after = ""] = await Promise.all([change.before(oldPath), change.after(path)]);
+        return [path, { old: new Set(before.split("\n")), lines: after.split("\n") }] as const;
+      }),
+  );
+  const sources = new Map(files);
+  return ({ file, line }) => {
+    const source = sources.get(file ?? "");
+    return source !== undefined && line !== null && !source.old.has(source.lines[line - 1] ?? "");
+  };
+}
+
+function whyIncomplete(result: CommandResult): string | undefined {
+  if (!isComplete(result)) return describeEnding(result).replace(/\.$/, "");
+  // A script's shell exits with these when it cannot run a program, and make passes them on in its message.
+  const missing = [126, 127].includes(result.exit_code ?? 0) || /^make.*\] Error 12[67]$/m.test(result.tail);
+  if (result.status === "passed" || !missing) return undefined;
+  const line = result.tail.split("\n").findLast((text) => /not found|denied|No such file/i.test(text));
+  return `needs a program that is not installed${line ? ` (${line})` : ""}`;
+}
+
+function wholeCommand({ id, tail }: CommandResult): Failure {
+  const nowhere = { file: null, line: null, package: null, log_line: 1 };
+  return { id, tool: "output", kind: "command", name: id, severity: "error", message: tail.trim(), ...nowhere };
+}

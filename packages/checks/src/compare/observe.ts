@@ -1,0 +1,109 @@
+import { stat } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { digest, ifExists, readText } from "@planwerk/core/fs";
+import * as z from "zod";
+import { cleanLines, parseOutput, withoutRoot } from "../parse/index.js";
+import { MAKEFILES } from "../plan/conventions.js";
+import type { Check } from "../plan/plan.js";
+import { type Project, packageFolders } from "../plan/project.js";
+import { stepsOf } from "../plan/steps.js";
+import { CommandResult, Failure } from "../result.js";
+
+/** One run of one check, and what its output says. */
+export const Observation = z.object({
+  result: CommandResult,
+  failures: z.array(Failure),
+  /** Why the run did not look at everything, if it did not. */
+  stopped_early: z.string().nullable(),
+  /** Of the output with only line endings and the checkout's path made equal. `null` if it says nothing. */
+  output_digest: z.string().nullable(),
+  /** Lines that speak of a failure, when only the loosest parser recognised anything. */
+  alarms: z.array(z.string()),
+});
+export type Observation = z.infer<typeof Observation>;
+
+const WRAPPER_LINE = /^(?:\s*$|> |\$ |npm (?:error|ERR!|warn|notice)|make(?:\[\d+\])?: | ?ELIFECYCLE)/;
+const CRASH =
+  /^(?:Node\.js v\d|Traceback \(most recent call last\)|npm (?:error|ERR!) Missing script|Oops! Something went wrong|No test files found|No tests found|no tests ran|.*: No module named )/;
+
+export async function observe(check: Check, result: CommandResult, project: Project): Promise<Observation> {
+  if (result.status !== "failed") return { result, failures: [], stopped_early: null, output_digest: null, alarms: [] };
+  const output = await readText(result.log);
+  const where = { root: project.root, cwd: check.cwd, packages: await packageFolders(project) };
+  const reported = parseOutput((await freshReport(check, result)) ?? "", where);
+  const printed = parseOutput(output, where);
+  const failures =
+    reported.failures.length > 0 ? reported.failures.map((failure) => ({ ...failure, log_line: 1 })) : printed.failures;
+  const lines = cleanLines(output);
+  const crashed = failures.length === 0 && lines.some((line) => CRASH.test(line));
+  const stoppedEarly =
+    (printed.stoppedEarly ? "the tool stopped before it had checked everything" : undefined) ??
+    (crashed ? "the command crashed or found nothing to run" : undefined) ??
+    (await skippedByMake(check, lines, project)) ??
+    skippedSteps(await stepsOf(check, project.read), failures);
+  const silent = lines.every((line) => WRAPPER_LINE.test(line));
+  return {
+    result,
+    failures,
+    stopped_early: stoppedEarly ?? null,
+    output_digest: silent ? null : digest(withoutRoot(output, project.root).replaceAll("\r\n", "\n")),
+    alarms: alarmsIn(lines, failures, project.root),
+  };
+}
+
+/** A report that an earlier run left behind says nothing about this one. */
+async function freshReport({ report }: Check, { cwd, log, duration_ms }: CommandResult): Promise<string | undefined> {
+  const written = report && (await ifExists(stat(join(cwd, report))));
+  if (!report || !written) return undefined;
+  const { birthtimeMs, mtimeMs } = await stat(log);
+  return written.mtimeMs >= (birthtimeMs || mtimeMs - duration_ms) ? readText(join(cwd, report)) : undefined;
+}
+
+/** The words by which a step of a script shows that it runs the tool behind a parser. */
+const INVOCATIONS: Record<string, RegExp> = {
+  tap: /--test\b|\btape?\b/,
+  "node-test": /--test\b/,
+  "go-test": /\bgo test\b/,
+  "cargo-test": /\bcargo test\b/,
+  rustc: /\b(?:cargo|ruff)\b/,
+};
+
+/** In `a && b`, a failing `a` keeps `b` from running. Only failures that no earlier step can have printed rule that out. */
+function skippedSteps(steps: readonly string[], failures: readonly Failure[]): string | undefined {
+  const working = steps.filter((step) => !/^(?:cd|echo|export|rm|mkdir|rimraf) /.test(step));
+  if (working.length < 2) return undefined;
+  const runs = (step: string, tool: string): boolean => (INVOCATIONS[tool] ?? new RegExp(`\\b${tool}\\b`)).test(step);
+  const tools = new Set(failures.map(({ tool }) => tool));
+  const reachedLast = [...tools].some((tool) => working.findIndex((step) => runs(step, tool)) === working.length - 1);
+  return reachedLast ? undefined : `the script may have stopped before \`${working.at(-1)}\``;
+}
+
+async function skippedByMake(check: Check, lines: readonly string[], project: Project): Promise<string | undefined> {
+  const failed = lines.map((line) => /^make: \*\*\* \[(.+):(\d+): (.+)\] Error/.exec(line)).find(Boolean);
+  if (!failed) return undefined;
+  const [, file = "", line, target = ""] = failed;
+  const makefile = MAKEFILES.includes(file) ? await project.read(posix.join(check.cwd, file)) : undefined;
+
+  const rest =
+    makefile
+      ?.split(/\r?\n/)
+      .slice(Number(line) - 1)
+      .join("\n")
+      .replaceAll("\\\n", "") ?? "";
+  const finished = check.args.at(-1) === target && makefile !== undefined && !/^.*\n(?:\s*\n|#.*\n)*\t/.test(rest);
+  return finished ? undefined : `make stopped in the target "${target}"`;
+}
+
+/** Any tool may print one `file:line:` line by chance, and report its real failures in a form that no parser knows. */
+function alarmsIn(lines: readonly string[], failures: readonly Failure[], root: string): string[] {
+  if (failures.length === 0 || failures.some(({ tool }) => tool !== "file-line")) return [];
+  const recognised = new Set(failures.map(({ log_line }) => log_line - 1));
+  const alarms = lines.filter(
+    (line, index) =>
+      !recognised.has(index) &&
+      /fail|error|exception|panic/i.test(line) &&
+      !WRAPPER_LINE.test(line) &&
+      !/^Found \d|^ *\d* \|/.test(line),
+  );
+  return [...new Set(alarms.map((line) => digest(withoutRoot(line, root).replace(/[\d.]+/g, "N")).slice(0, 16)))];
+}

@@ -1,0 +1,111 @@
+import { posix } from "node:path";
+import { pathToFileURL } from "node:url";
+import { stripVTControlCharacters } from "node:util";
+import { redact } from "@planwerk/core";
+import type { Failure } from "../result.js";
+import { arrows, cargoTest } from "./cargo.js";
+import { fileLine } from "./file-line.js";
+import { goTest } from "./go.js";
+import { biome, eslint, jest, tsc, vitest } from "./javascript.js";
+import { failedPackages, type Section, sectionsOf, skippedPackages } from "./monorepo.js";
+import type { Parser, Sighting } from "./parser.js";
+import { pytest } from "./pytest.js";
+import { junit, sarif } from "./reports.js";
+import { nodeSpec, tap } from "./tap.js";
+
+export interface ParseOptions {
+  /** The checkout in which the output was made. Defaults to the workspace of a GitHub Actions runner. */
+  root?: string;
+  /** Where the command ran, relative to `root`. */
+  cwd?: string;
+  /** The folder of each workspace package, by name. */
+  packages?: ReadonlyMap<string, string>;
+}
+
+export interface ParsedOutput {
+  /** In the order of the log. Empty means that none was recognised, not that there is none. */
+  failures: Failure[];
+  /** The tool gave up before it had looked at everything. */
+  stoppedEarly: boolean;
+}
+
+const TEST_RUNNERS = [tap, nodeSpec, vitest, jest, pytest, goTest, cargoTest];
+const LINTERS = [tsc, eslint, biome, arrows];
+const DOCUMENTS = [junit, sarif];
+const MAX_LINE = 2000;
+const MAX_MESSAGE = 500;
+
+/** Finds the failing tests and diagnostics in a command's output or a CI log, whichever tools wrote it. */
+export function parseOutput(text: string, options: ParseOptions = {}): ParsedOutput {
+  const lines = cleanLines(text);
+  const root = options.root ?? /\/(?:home\/runner\/work|Users\/runner\/work|__w)\/([^/\s]+)\/\1/.exec(text)?.[0];
+  const failures: Failure[] = [];
+  let stoppedEarly = false;
+  for (const section of sectionsOf(lines)) {
+    const clipped = section.lines.map((line) => line.slice(0, MAX_LINE));
+    const cwd = options.packages?.get(section.package ?? "") ?? options.cwd ?? ".";
+    const read = (parser: Parser, from = clipped): number => {
+      const sightings = parser.read(from);
+      for (const sighting of sightings) failures.push(toFailure(sighting, parser.tool, section, root, cwd));
+      stoppedEarly ||= sightings.length > 0 && (parser.stoppedEarly?.(clipped) ?? false);
+      return sightings.length;
+    };
+    const inDocuments = DOCUMENTS.filter((parser) => read(parser, section.lines));
+    const inTests = TEST_RUNNERS.filter((parser) => read(parser));
+    for (const parser of LINTERS) read(parser);
+    read(fileLine(inDocuments.length + inTests.length > 0));
+  }
+  const unexplained = unexplainedPackages(lines, failures);
+  return {
+    failures: [...failures, ...unexplained].sort((left, right) => left.log_line - right.log_line),
+    stoppedEarly: stoppedEarly || unexplained.length > 0 || skippedPackages(lines),
+  };
+}
+
+export function failureId(file: string | null, name: string): string {
+  return [file, name].filter(Boolean).join(" > ");
+}
+
+/** Replaces the checkout's path with a dot, so that the output of two checkouts can be compared. */
+export function withoutRoot(text: string, root: string | undefined): string {
+  return root ? text.replaceAll(pathToFileURL(root).href, ".").replaceAll(root, ".") : text;
+}
+
+/** Lines without colours, and without what GitHub Actions puts before each. */
+export function cleanLines(text: string): string[] {
+  return text
+    .split(/\r*\n/)
+    .map((line) => (line.includes("\u001b") ? stripVTControlCharacters(line) : line))
+    .map((line) => line.replace(/^\uFEFF?(?:\d{4}-\d\d-\d\dT[\d:.]+Z ?)?(?:##\[(?:error|warning)\])?/, ""));
+}
+
+function toFailure(sighting: Sighting, tool: string, section: Section, root: string | undefined, cwd: string): Failure {
+  const printed = sighting.file?.replace(/^file:\/\//, "");
+  const inRoot = printed && root && printed.startsWith(`${root}/`) ? printed.slice(root.length + 1) : undefined;
+  const file = inRoot ?? (printed ? posix.join(posix.isAbsolute(printed) ? "/" : cwd, printed) : null);
+  const name = redact(withoutRoot(sighting.name, root));
+  return {
+    id: failureId(file, name),
+    tool,
+    kind: sighting.kind,
+    name,
+    file,
+    line: sighting.line ?? null,
+    package: section.package,
+    severity: sighting.warning ? "warning" : "error",
+    message: [...redact(withoutRoot(sighting.message, root))].slice(0, MAX_MESSAGE).join(""),
+    log_line: section.numbers[sighting.at] ?? 1,
+  };
+}
+
+/** A package that is reported as failed must not hide behind the failures that were recognised in another. */
+function unexplainedPackages(lines: readonly string[], failures: readonly Failure[]): Failure[] {
+  const explained = new Set(failures.map((failure) => failure.package));
+  if (explained.size === 0 || explained.has(null)) return [];
+  return [...failedPackages(lines)]
+    .filter(([name]) => !explained.has(name))
+    .map(([name, at]) => {
+      const sighting: Sighting = { kind: "suite", name, message: "The package's script failed.", at: 0 };
+      return toFailure(sighting, "workspace", { package: name, lines: [], numbers: [at + 1] }, undefined, ".");
+    });
+}

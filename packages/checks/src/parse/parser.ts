@@ -1,0 +1,54 @@
+/** One failure as a tool printed it. */
+export interface Sighting {
+  /** `suite` is a file or package whose tests could not run. */
+  kind: "test" | "suite" | "diagnostic";
+  /** What tells it from the other failures of its file. It holds no line number and no timing. */
+  name: string;
+  /** The index of the line that reports it. */
+  at: number;
+  message: string;
+  file?: string | undefined;
+  line?: number | undefined;
+  warning?: boolean;
+}
+
+export interface Parser {
+  tool: string;
+  /** Finds this tool's failures in a log that may hold the output of others too. */
+  read(lines: readonly string[]): Sighting[];
+  /** Whether the tool gave up before it had looked at everything. */
+  stoppedEarly?(lines: readonly string[]): boolean;
+}
+
+/** How far from a failure's line its details are looked for. The bound keeps parsing linear. */
+export const NEARBY = 60;
+
+export function* matching(lines: readonly string[], pattern: RegExp): Generator<[RegExpExecArray, number]> {
+  for (let at = 0; at < lines.length; at++) {
+    const match = pattern.exec(lines[at] ?? "");
+    if (match) yield [match, at];
+  }
+}
+
+/** The lines after `at`, up to the first that matches `end`. */
+export function blockAfter(lines: readonly string[], at: number, end: RegExp): string[] {
+  const block = lines.slice(at + 1, at + 1 + NEARBY);
+  const length = block.findIndex((line) => end.test(line));
+  return length < 0 ? block : block.slice(0, length);
+}
+
+export function firstText(lines: readonly string[]): string {
+  return lines.find((line) => line.trim())?.trim() ?? "";
+}
+
+/** The line number that the first mention of `file` in `block` gives. */
+export function lineIn(block: readonly string[], file: string): number | undefined {
+  const mentions = block.map((text) => Number.parseInt(text.split(`${file}:`)[1] ?? "", 10));
+  return mentions.find(Number.isInteger);
+}
+
+export function diagnostic(at: number, message: string, rest: Pick<Sighting, "file" | "line" | "warning">): Sighting {
+  // Some messages point at a second place, which moves with every edit above it.
+  const name = message.replace(/\b(line |\.\w+:)\d+(?::\d+)?/g, "$1N").replace(/\s+/g, " ");
+  return { kind: "diagnostic", name, message, at, ...rest };
+}

@@ -1,0 +1,62 @@
+import { realpath } from "node:fs/promises";
+import { relative } from "node:path";
+import { messageOf, PlanwerkError, redact } from "@planwerk/core";
+import { type GitOptions, openRepository } from "@planwerk/git";
+import { invalid, planFromConfig } from "./config.js";
+import { planFromConventions } from "./conventions.js";
+import { type CheckPlan, checkOf, commandLine, planOf } from "./plan.js";
+import { openProject, type Project } from "./project.js";
+import { type ProposedCheck, planFromProposal } from "./proposal.js";
+
+/** Where the checks may come from. The first source that gives any wins. */
+export interface CheckSources {
+  /** An executable and its arguments. It runs in `directory`. */
+  command?: readonly string[] | undefined;
+  /** The value of the config file's `checks:` key. */
+  config?: unknown;
+  /** Asked once, and only when the repository's conventions give no check. */
+  propose?: (() => Promise<readonly ProposedCheck[]>) | undefined;
+}
+
+export interface FindOptions extends CheckSources, GitOptions {
+  directory: string;
+}
+
+/** Decides what to run. A plan without checks is a result too, and verifying with it is never `ready`. */
+export async function findChecks(options: FindOptions): Promise<CheckPlan> {
+  const repository = await openRepository(options.directory, options);
+  return planFor(await openProject(repository), options);
+}
+
+export async function planFor(
+  project: Project,
+  { directory, command, config, propose }: FindOptions,
+): Promise<CheckPlan> {
+  const configured = planFromConfig(config ?? {});
+  if (command?.length) {
+    const check = checkOf("", command, relative(project.root, await realpath(directory)) || ".");
+    return { ...configured, source: "command", checks: [{ ...check, id: redact(commandLine(check)) }] };
+  }
+  let found = configured.checks.length > 0 ? configured : await planFromConventions(project);
+  if (found.checks.length === 0 && propose) found = await proposed(await propose(), project, found);
+  const ids = found.checks.map(({ id }) => id);
+  for (const fixer of configured.fixers) {
+    const stranger = fixer.fixes.find((id) => !ids.includes(id));
+    if (stranger)
+      throw invalid(`The fixer "${fixer.id}" fixes "${stranger}", but the checks are: ${ids.join(", ") || "none"}.`);
+  }
+  return { ...configured, source: found.source, checks: found.checks, caveats: found.caveats };
+}
+
+async function proposed(
+  checks: readonly ProposedCheck[],
+  project: Project,
+  { caveats }: CheckPlan,
+): Promise<CheckPlan> {
+  try {
+    return { ...(await planFromProposal(checks, project)), caveats };
+  } catch (error) {
+    if (!(error instanceof PlanwerkError)) throw error;
+    return planOf("none", { caveats: [...caveats, { kind: "check-not-run", message: messageOf(error) }] });
+  }
+}

@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { Caveat, Verification } from "../result.js";
+
+/** The argument that stands for the changed files that a check or fixer declares. */
+export const FILES = "{files}";
+
+export const Command = z.object({
+  id: z.string(),
+  command: z.string(),
+  args: z.array(z.string()),
+  /** Relative to the repository's root. */
+  cwd: z.string(),
+  timeout_ms: z.number().positive(),
+  output_limit_bytes: z.number().positive(),
+});
+export type Command = z.infer<typeof Command>;
+
+export const Check = Command.extend({
+  /** A check that writes runs alone, and never on the base. */
+  read_only: z.boolean(),
+  base_eligible: z.boolean(),
+  /** Globs. The check runs only if a changed file matches one. */
+  files: z.array(z.string()).nullable(),
+  /** A JUnit XML or SARIF file that the command writes, relative to `cwd`. */
+  report: z.string().nullable(),
+});
+export type Check = z.infer<typeof Check>;
+
+export const Fixer = Command.extend({
+  /** What it may edit. A glob covers only files that the change touches, and a plain path covers that file. */
+  files: z.array(z.string()),
+  /** The checks that it is expected to fix. */
+  fixes: z.array(z.string()),
+  /** `modify` forbids creating and deleting files. */
+  diff: z.enum(["modify", "any"]),
+});
+export type Fixer = z.infer<typeof Fixer>;
+
+/** What to run. It is plain data, so a caller can store it and verify with it again. */
+export const CheckPlan = z.object({
+  version: z.literal(1),
+  source: Verification.shape.checks_from,
+  checks: z.array(Check),
+  /** Commands that make a fresh checkout ready for the checks. */
+  setup: z.array(Command),
+  fixers: z.array(Fixer),
+  concurrency: z.number().int().positive(),
+  caveats: z.array(Caveat),
+});
+export type CheckPlan = z.infer<typeof CheckPlan>;
+
+export const DEFAULT_TIMEOUT_SECONDS = 30 * 60;
+export const DEFAULT_OUTPUT_LIMIT_MB = 128;
+
+export function commandOf(id: string, [command = "", ...args]: readonly string[], cwd = "."): Command {
+  const limits = { timeout_ms: DEFAULT_TIMEOUT_SECONDS * 1000, output_limit_bytes: DEFAULT_OUTPUT_LIMIT_MB * 2 ** 20 };
+  return { id, command, args, cwd, ...limits };
+}
+
+export function checkOf(id: string, words: readonly string[], cwd = "."): Check {
+  return { ...commandOf(id, words, cwd), read_only: true, base_eligible: true, files: null, report: null };
+}
+
+export function planOf(source: CheckPlan["source"], parts: Partial<CheckPlan>): CheckPlan {
+  return { version: 1, source, checks: [], setup: [], fixers: [], concurrency: 1, caveats: [], ...parts };
+}
+
+export function commandLine({ command, args }: { command: string; args: readonly string[] }): string {
+  return [command, ...args].map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word))).join(" ");
+}

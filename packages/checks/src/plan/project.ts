@@ -1,0 +1,81 @@
+import { join, posix } from "node:path";
+import { ifExists, readText } from "@planwerk/core/fs";
+import type { Repository } from "@planwerk/git";
+import * as z from "zod";
+import { parseJson } from "../json.js";
+
+/** Reads a file by its path from the repository's root. */
+export type Read = (path: string) => Promise<string | undefined>;
+
+/** The files of a working tree that git does not ignore. */
+export interface Project {
+  root: string;
+  paths: ReadonlySet<string>;
+  read: Read;
+}
+
+export async function openProject(repository: Repository): Promise<Project> {
+  const { root } = repository;
+  const listing = await repository.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  return {
+    root,
+    paths: new Set(listing.split("\0").filter(Boolean)),
+    read: (path) => ifExists(readText(join(root, path))),
+  };
+}
+
+/** The folders that hold a file of one of these names. */
+export function foldersWith({ paths }: Project, ...names: string[]): string[] {
+  const matches = [...paths].filter((path) => names.some((name) => path === name || path.endsWith(`/${name}`)));
+  return [...new Set(matches.map((path) => posix.dirname(path)))].filter((folder) => !folder.includes("node_modules/"));
+}
+
+const Strings = z.record(z.string(), z.string()).catch({});
+
+const Manifest = z.object({
+  name: z.string().optional().catch(undefined),
+  packageManager: z.string().catch(""),
+  scripts: Strings,
+  dependencies: Strings,
+  devDependencies: Strings,
+  workspaces: z
+    .union([z.array(z.string()), z.object({ packages: z.array(z.string()) }).transform(({ packages }) => packages)])
+    .catch([]),
+});
+export type Manifest = z.infer<typeof Manifest>;
+
+/** A folder's package.json. One that is missing or broken reads as empty. */
+export async function readManifest(read: Read, folder: string): Promise<Manifest> {
+  const json = parseJson(await read(posix.join(folder, "package.json")));
+  return Manifest.safeParse(json).data ?? Manifest.parse({});
+}
+
+const LOCK_FILES = {
+  "pnpm-lock.yaml": "pnpm",
+  "yarn.lock": "yarn",
+  "bun.lock": "bun",
+  "bun.lockb": "bun",
+  "package-lock.json": "npm",
+  "npm-shrinkwrap.json": "npm",
+};
+
+export async function packageManager(project: Project, folder: string): Promise<{ name: string; lock?: string }> {
+  const declared = /^(?:npm|pnpm|yarn|bun)(?=@)/.exec((await readManifest(project.read, folder)).packageManager)?.[0];
+  for (const [file, name] of Object.entries(LOCK_FILES)) {
+    const lock = posix.join(folder, file);
+    if (project.paths.has(lock) && (declared ?? name) === name) return { name, lock };
+  }
+  return { name: declared ?? "npm" };
+}
+
+/** Each package's folder, by its name. */
+export async function packageFolders(project: Project): Promise<Map<string, string>> {
+  const folders = new Map<string, string>();
+  for (const folder of foldersWith(project, "package.json")) {
+    const { name } = await readManifest(project.read, folder);
+    if (name) folders.set(name, folder);
+    // pnpm names a package by its folder.
+    folders.set(folder, folder);
+  }
+  return folders;
+}

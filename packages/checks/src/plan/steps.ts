@@ -1,0 +1,34 @@
+import { posix } from "node:path";
+import { type Command, commandLine } from "./plan.js";
+import { type Read, readManifest } from "./project.js";
+
+const SCRIPT_CALL = /^(?:npm|pnpm|yarn|bun) (?:-\S+ )*(?:run(?:-script)? (?:-\S+ )*)?([^\s-]\S*)(.*)$/;
+
+/**
+ * What a command comes down to: the steps of its `&&` chain, with package scripts and their `pre` and `post` hooks
+ * written out. The steps are for reading and comparing, and are never run.
+ */
+export async function stepsOf(command: Pick<Command, "command" | "args" | "cwd">, read: Read): Promise<string[]> {
+  const { scripts } = await readManifest(read, command.cwd);
+  const expand = (line: string, callers: readonly string[]): string[] =>
+    line.split("&&").flatMap((part) => {
+      const step = part.trim();
+      const [, name = "", rest = ""] = SCRIPT_CALL.exec(step) ?? [];
+      const elsewhere = /(?:^| )(?:--workspaces?|-ws?|-r|--recursive|--filter|--prefix)\b/.test(step);
+      if (!Object.hasOwn(scripts, name) || elsewhere || callers.includes(name)) return step;
+      const bodies = [
+        scripts[`pre${name}`],
+        `${scripts[name]}${rest.replace(/^ --(?= )/, "")}`,
+        scripts[`post${name}`],
+      ];
+      return bodies.flatMap((body) => (body ? expand(body, [...callers, name]) : []));
+    });
+  const isShell = /^(?:ba|z|da)?sh$/.test(posix.basename(command.command)) && /^-\w*c$/.test(command.args[0] ?? "");
+  if (isShell) return expand(command.args[1] ?? "", []);
+  const line = commandLine(command);
+  return SCRIPT_CALL.test(line) ? expand(line, []) : [line];
+}
+
+/** Flags with which a tool rewrites files or never ends. */
+export const WRITES_OR_WATCHES =
+  /(?:^| )(?:--fix|--write|--apply|--watch|--watchAll|--updateSnapshot|--update)(?:=true)?(?: |$)|\bprettier\b.* -w\b/;

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import picomatch from "picomatch";
+import { touchedPaths } from "../change/change.js";
+import { commandLine, type Fixer } from "../plan/plan.js";
+import type { CommandResult, Verification } from "../result.js";
+import { describeEnding, isComplete } from "../run/batch.js";
+import { matchingFiles, runIn, withFiles } from "../run/session.js";
+import type { Setting } from "../verify.js";
+import { type EditResult, guardEdit } from "./guard.js";
+
+/** Runs a fixer if the change fails one of its checks and touches one of its files. */
+export async function runFixer(
+  fixer: Fixer,
+  verification: Verification,
+  setting: Setting,
+): Promise<EditResult | undefined> {
+  const { root } = setting.repository;
+  const open = [...verification.related_failures, ...verification.unknown_failures];
+  if (!open.some(({ check }) => fixer.fixes.includes(check))) return undefined;
+  // A glob reaches no further than the change, so that a formatter never rewrites the rest of the repository.
+  const named = fixer.files.filter((file) => !picomatch.scan(file).isGlob);
+  const allowed = new Set([...matchingFiles(fixer.files, verification.changed_files), ...named]);
+  const present = [...allowed].filter((path) => existsSync(join(root, path)));
+  if (present.length === 0 && (fixer.diff === "modify" || named.length === 0)) return undefined;
+
+  let result: CommandResult;
+  return guardEdit(setting, {
+    async apply() {
+      [result] = (await runIn(root, [withFiles(fixer, present)], "fixer", setting.session)) as [CommandResult];
+      return `\`${commandLine(fixer)}\` ${describeEnding(result)}.`;
+    },
+    object(edit) {
+      // A linter that fixes some problems and reports the rest exits with an error, and its edits are sound.
+      if (!isComplete(result)) return `The fixer ${describeEnding(result)}.`;
+      const outside = touchedPaths(edit).filter((path) => !allowed.has(path));
+      if (outside.length > 0) return `The fixer changed files that it may not: ${outside.slice(0, 10).join(", ")}.`;
+      const reshaped = edit.paths.find(({ status }) => status !== "modified");
+      return reshaped && fixer.diff === "modify"
+        ? `The fixer may only modify files, but ${reshaped.status} ${reshaped.path}.`
+        : undefined;
+    },
+  });
+}

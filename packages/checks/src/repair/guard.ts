@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { redact } from "@planwerk/core";
+import { writePrivateFile } from "@planwerk/core/fs";
+import { diffBetween, resolveCommit, revertPaths, snapshot } from "@planwerk/git";
+import { type Change, changeBetween } from "../change/change.js";
+import type { RepairAttempt } from "../result.js";
+import type { Setting } from "../verify.js";
+
+export interface Edit {
+  /** Edits the working tree, and says what it did. */
+  apply(): Promise<string>;
+  /** Says why the edit cannot stay, if it cannot. */
+  object(edit: Change): Promise<string | undefined> | string | undefined;
+}
+
+export type EditResult = Pick<RepairAttempt, "outcome" | "summary" | "changed_files" | "patch">;
+
+/** Lets something edit the working tree and keeps its diff. An edit that is rejected is taken back, unless committed. */
+export async function guardEdit({ repository, session }: Setting, { apply, object }: Edit): Promise<EditResult> {
+  const [head, before] = await Promise.all([resolveCommit(repository, "HEAD"), snapshot(repository)]);
+  const snapshots = [before];
+  try {
+    const summary = redact(await apply());
+    const after = await snapshot(before.repository);
+    snapshots.push(after);
+    if (after.tree === before.tree) return { outcome: "no-diff", summary, changed_files: [], patch: null };
+
+    const patch = join(session.logDirectory, `repair-${randomUUID().slice(0, 8)}.patch`);
+    await writePrivateFile(patch, await diffBetween(after.repository, before.tree, after.tree));
+    const edit = await changeBetween(after.repository, before.tree, after.tree);
+    const made = { changed_files: edit.paths.map(({ path }) => path), patch };
+    const objection = await object(edit);
+    if (!objection) return { outcome: "changed", summary, ...made };
+
+    const committed = head !== (await resolveCommit(repository, "HEAD"));
+    if (!committed) await revertPaths(after.repository, before.tree, edit.paths);
+    return {
+      outcome: "rejected",
+      summary: `${objection} ${committed ? "The edit is committed, and was left in place." : "The edit was taken back."}`,
+      ...made,
+    };
+  } finally {
+    await Promise.all(snapshots.map(({ dispose }) => dispose()));
+  }
+}

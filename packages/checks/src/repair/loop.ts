@@ -1,0 +1,187 @@
+import { redact } from "@planwerk/core";
+import { readText } from "@planwerk/core/fs";
+import { type Change, touchedPaths } from "../change/change.js";
+import { editedDefinitions } from "../change/definitions.js";
+import { removedTests } from "../change/tests.js";
+import { excerptLog } from "../parse/excerpt.js";
+import { commandLine } from "../plan/plan.js";
+import type { CheckFailure, RepairAttempt, Verification } from "../result.js";
+import { describeEnding } from "../run/batch.js";
+import { matchingFiles } from "../run/session.js";
+import { prepareVerification, type Setting, type VerifyOptions, verifyIn } from "../verify.js";
+import { claimBlocker } from "./blocker.js";
+import { runFixer } from "./fixer.js";
+import { type EditResult, guardEdit } from "./guard.js";
+
+/** All that a repairer is told. Failures that the base shares are no part of it. */
+export interface RepairRequest {
+  /** The root of the working tree to edit. */
+  directory: string;
+  attempt: number;
+  baseRevision: string;
+  changedFiles: readonly string[];
+  /** The related and the unknown failures. */
+  failures: readonly CheckFailure[];
+  /** Each check that has such a failure, with the redacted parts of its log that report them. */
+  checks: readonly { id: string; command: string; cwd: string; excerpt: string }[];
+  scope: readonly string[] | undefined;
+  earlier: readonly RepairAttempt[];
+  signal: AbortSignal | undefined;
+}
+
+/** Edits the working tree, and may commit. What it throws ends the loop and reaches the caller. */
+export type Repairer = (request: RepairRequest) => Promise<{
+  summary: string;
+  /** The missing authority or outside fact that keeps it from repairing. */
+  obstacle?: string | undefined;
+}>;
+
+export interface RepairOptions extends VerifyOptions {
+  /** Without one, only the plan's fixers run. */
+  repairer?: Repairer | undefined;
+  /** Defaults to 2. */
+  attempts?: number | undefined;
+  /** Globs for the files that the repairer may change. Defaults to all. */
+  scope?: readonly string[] | undefined;
+}
+
+type Stop = NonNullable<Verification["repair_stop"]>;
+
+export const REPAIR_ATTEMPTS = 2;
+
+const STOPS: Record<Exclude<Stop, "verified">, string> = {
+  "no-diff": "The repair changed nothing.",
+  "repeated-failures": "The same failures came back after a repair.",
+  "attempts-exhausted": "The repair attempts are used up.",
+  rejected: "The repair was rejected.",
+};
+
+/**
+ * Verifies the change, and repairs what it broke: first with the declared fixers, then with the repairer. The checks
+ * are chosen once, so a repair cannot choose easier ones. A loop that gives up returns `blocked` with a claim.
+ */
+export async function repairChange(options: RepairOptions): Promise<Verification> {
+  const { repairer, attempts = REPAIR_ATTEMPTS, onEvent } = options;
+  const setting = await prepareVerification(options);
+  const steps: RepairAttempt[] = [];
+  const seen = new Set<string>();
+  let current = await verifyIn(setting, options);
+  let obstacle: string | undefined;
+
+  const record = async (attempt: number, fixer: string | null, edit: EditResult): Promise<void> => {
+    const step: RepairAttempt = {
+      attempt,
+      by: fixer ? "fixer" : "repairer",
+      fixer,
+      ...edit,
+      fingerprint: current.fingerprint,
+    };
+    steps.push(step);
+    onEvent?.({ type: "repair-ended", step });
+    if (edit.outcome === "changed") current = await verifyIn(setting, { ...options, cache: true });
+  };
+  const finish = (stop: Stop | null): Verification => {
+    const result = { ...current, repair_attempts: steps, repair_stop: stop };
+    return stop && stop !== "verified" ? blocked(result, `${STOPS[stop]} ${current.reason}`, obstacle) : result;
+  };
+  const isSettled = (): boolean => openFailures(current).length === 0;
+  const applyFixers = async (attempt: number): Promise<void> => {
+    for (const fixer of setting.plan.fixers) {
+      if (steps.some((step) => step.fixer === fixer.id && step.outcome === "rejected")) continue;
+      const edit = await runFixer(fixer, current, setting);
+      if (edit) await record(attempt, fixer.id, edit);
+    }
+  };
+
+  await applyFixers(1);
+  for (let attempt = 1; !isSettled(); attempt++) {
+    if (!repairer) return finish(null);
+    if (seen.has(current.fingerprint)) return finish("repeated-failures");
+    if (attempt > attempts) return finish("attempts-exhausted");
+    seen.add(current.fingerprint);
+
+    const request = await requestFor(
+      current,
+      { attempt, earlier: [...steps], scope: options.scope, signal: options.signal },
+      setting,
+    );
+    onEvent?.({ type: "repair-started", attempt, failures: request.failures.length });
+    const edit = await guardEdit(setting, {
+      async apply() {
+        const reply = await repairer(request);
+        obstacle = reply.obstacle;
+        return reply.summary;
+      },
+      object: (made) => objectionTo(made, current, setting, options.scope),
+    });
+    await record(attempt, null, edit);
+    if (edit.outcome !== "changed") return finish(edit.outcome);
+    await applyFixers(attempt);
+  }
+  return finish(steps.length > 0 && current.route === "ready" ? "verified" : null);
+}
+
+function openFailures({ related_failures, unknown_failures }: Verification): CheckFailure[] {
+  return [...related_failures, ...unknown_failures];
+}
+
+async function requestFor(
+  current: Verification,
+  round: Pick<RepairRequest, "attempt" | "earlier" | "scope" | "signal">,
+  { plan }: Setting,
+): Promise<RepairRequest> {
+  const failures = openFailures(current);
+  const checks = [];
+  for (const result of current.candidate_commands) {
+    const own = failures.filter(({ check }) => check === result.id);
+    if (own.length === 0) continue;
+    const others = [...current.unrelated_failures, ...current.flaky_failures].filter(
+      ({ check }) => check === result.id,
+    );
+    const excerpt = excerptLog(await readText(result.log), own, { others });
+    checks.push({
+      id: result.id,
+      command: commandLine(result),
+      cwd: plan.checks.find(({ id }) => id === result.id)?.cwd ?? ".",
+      excerpt,
+    });
+  }
+  const { path: directory, base_revision: baseRevision } = current.workspace;
+  return { directory, baseRevision, changedFiles: current.changed_files, failures, checks, ...round };
+}
+
+/** A check that turns green because it looks at less has proved nothing. */
+async function objectionTo(
+  edit: Change,
+  current: Verification,
+  { plan }: Setting,
+  scope?: readonly string[],
+): Promise<string | undefined> {
+  const paths = touchedPaths(edit);
+  const inScope = new Set(scope ? matchingFiles(scope, paths) : paths);
+  const outside = paths.filter((path) => !inScope.has(path));
+  if (outside.length > 0) return `The repair changed files outside its scope: ${outside.slice(0, 10).join(", ")}.`;
+  // A definition that the change itself edited may be the very thing that it broke.
+  const alreadyEdited = new Set(
+    current.caveats.filter(({ kind }) => kind === "definition-edited").map(({ file }) => file),
+  );
+  const definitions = (await editedDefinitions(plan, edit)).filter(({ file }) => !alreadyEdited.has(file));
+  const [weakening] = [...(await removedTests(edit)), ...definitions];
+  return weakening && `A repair may not weaken the checks. ${weakening.message}`;
+}
+
+function blocked(result: Verification, reason: string, obstacle: string | undefined): Verification {
+  const alternatives = [
+    ...result.base_commands.map((command) => `On the base, \`${commandLine(command)}\` ${describeEnding(command)}.`),
+    ...result.rerun_commands.map(
+      (command) => `In a second run, \`${commandLine(command)}\` ${describeEnding(command)}.`,
+    ),
+  ];
+  const details = {
+    source: result.source,
+    reason,
+    alternatives_checked: alternatives,
+    external_fact: obstacle ? redact(obstacle) : null,
+  };
+  return { ...result, route: "blocked", reason, blocker: claimBlocker(details, result) };
+}

@@ -1,0 +1,162 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, fstatSync } from "node:fs";
+import { type FileHandle, open } from "node:fs/promises";
+import { join } from "node:path";
+import { redact } from "@planwerk/core";
+import { type Environment, makePrivateDirectory } from "@planwerk/core/fs";
+import { execa } from "execa";
+import pLimit from "p-limit";
+import { cleanLines } from "../parse/index.js";
+import type { CommandResult } from "../result.js";
+
+export interface CommandRequest {
+  id: string;
+  command: string;
+  args: readonly string[];
+  /** An absolute path. */
+  cwd: string;
+  timeout_ms: number;
+  output_limit_bytes: number;
+}
+
+export interface BatchOptions {
+  /** The whole environment of every command. */
+  env: Environment;
+  /** Where the output goes, one file for each command. */
+  logDirectory: string;
+  /** Commands at once. Defaults to 1. */
+  concurrency?: number;
+  signal?: AbortSignal | undefined;
+  onStart?: (request: CommandRequest) => void;
+  onEnd?: (result: CommandResult) => void;
+}
+
+const GRACE_MS = 2000;
+const SIZE_POLL_MS = 100;
+const TAIL_BYTES = 16_384;
+const TAIL_LINES = 30;
+
+/** Runs commands with no shell and no input. Every ending is a result, and the results keep the requests' order. */
+export async function runCommandBatch(
+  requests: readonly CommandRequest[],
+  options: BatchOptions,
+): Promise<CommandResult[]> {
+  await makePrivateDirectory(options.logDirectory);
+  return pLimit(options.concurrency ?? 1).map(requests, async (request) => {
+    options.onStart?.(request);
+    const result = await runCommand(request, options);
+    options.onEnd?.(result);
+    return result;
+  });
+}
+
+export function isComplete({ status }: CommandResult): boolean {
+  return status === "passed" || status === "failed";
+}
+
+/** How a command ended, as the rest of a sentence. */
+export function describeEnding(result: CommandResult): string {
+  return {
+    passed: "passed",
+    failed: `exited with ${result.exit_code}`,
+    "timed-out": `was stopped at its time limit, after ${Math.round(result.duration_ms / 1000)} s`,
+    truncated: "printed more than its output limit",
+    killed: `was ended by ${result.signal}`,
+    "not-started": `could not start: ${result.error}`,
+    cancelled: "was cancelled",
+  }[result.status];
+}
+
+async function runCommand(request: CommandRequest, options: BatchOptions): Promise<CommandResult> {
+  const { id, command, args, cwd } = request;
+  const log = join(
+    options.logDirectory,
+    `${id.replace(/[^\w.-]+/g, "-").slice(0, 80)}-${randomUUID().slice(0, 8)}.log`,
+  );
+  const file = await open(log, "ax+", 0o600);
+  try {
+    const started = performance.now();
+    const ending = options.signal?.aborted ? CANCELLED : await supervise(request, file, options);
+    const duration_ms = Math.round(performance.now() - started);
+    const { size } = await file.stat();
+    const truncated = size > request.output_limit_bytes;
+    if (truncated) await file.truncate(request.output_limit_bytes);
+    const tail = await readTail(file, Math.min(size, request.output_limit_bytes));
+    const status = truncated ? "truncated" : ending.status;
+    return {
+      id,
+      command,
+      args: args.map((arg) => redact(arg)),
+      cwd,
+      ...ending,
+      status,
+      duration_ms,
+      log,
+      output_bytes: size,
+      tail,
+      cached: false,
+    };
+  } finally {
+    await file.close();
+  }
+}
+
+type Ending = Pick<CommandResult, "status" | "exit_code" | "signal" | "error">;
+
+const CANCELLED: Ending = { status: "cancelled", exit_code: null, signal: null, error: null };
+
+async function supervise(request: CommandRequest, log: FileHandle, { env, signal }: BatchOptions): Promise<Ending> {
+  // The child writes straight to the file. Its own process group lets a stop reach whatever it started.
+  const stdio = ["ignore", log.fd, log.fd] as ["ignore", 1, 1];
+  const child = execa(request.command, request.args, {
+    cwd: request.cwd,
+    env,
+    extendEnv: false,
+    stdio,
+    detached: true,
+    reject: false,
+  });
+  const kill = (name: NodeJS.Signals): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, name);
+    } catch {
+      child.kill(name);
+    }
+  };
+
+  let stopped: Ending["status"] | undefined;
+  const timers: NodeJS.Timeout[] = [];
+  const stop = (why: Ending["status"]): void => {
+    if (stopped) return;
+    stopped = why;
+    kill("SIGTERM");
+    timers.push(setTimeout(kill, GRACE_MS, "SIGKILL"));
+  };
+  const cancel = (): void => stop("cancelled");
+  const measure = (): void => {
+    if (fstatSync(log.fd).size > request.output_limit_bytes) stop("truncated");
+  };
+  signal?.addEventListener("abort", cancel);
+  timers.push(setTimeout(stop, request.timeout_ms, "timed-out"), setInterval(measure, SIZE_POLL_MS));
+
+  const result = await child;
+  for (const timer of timers) clearTimeout(timer);
+  signal?.removeEventListener("abort", cancel);
+  kill("SIGKILL");
+
+  const ending = { exit_code: result.exitCode ?? null, signal: result.signal ?? null, error: null };
+  if (stopped) return { ...ending, status: stopped };
+  if (result.signal) return { ...ending, status: "killed" };
+  if (result.exitCode !== undefined) return { ...ending, status: result.exitCode === 0 ? "passed" : "failed" };
+  const missing = result.code === "ENOENT" && existsSync(request.cwd);
+  const error = missing ? `${request.command} was not found.` : redact(result.originalMessage ?? "");
+  return { ...ending, status: "not-started", error };
+}
+
+async function readTail(file: FileHandle, size: number): Promise<string> {
+  const length = Math.min(size, TAIL_BYTES);
+  const { buffer } = await file.read(Buffer.alloc(length), 0, length, size - length);
+  // A line that the cut goes through may hold half a secret, which redaction would miss.
+  const lines = cleanLines(buffer.toString()).slice(length < size ? 1 : 0);
+  return redact(lines.join("\n")).trimEnd().split("\n").slice(-TAIL_LINES).join("\n");
+}

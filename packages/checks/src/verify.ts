@@ -1,0 +1,228 @@
+import {
+  changedPaths,
+  defaultBranch,
+  mergeBase,
+  openRepository,
+  type Repository,
+  resolveCommit,
+  type Snapshot,
+  snapshot,
+  sweepWorktrees,
+} from "@planwerk/git";
+import { consultBase } from "./base/baseline.js";
+import { type Change, changeBetween, touchedPaths } from "./change/change.js";
+import { editedDefinitions } from "./change/definitions.js";
+import { removedTests } from "./change/tests.js";
+import { conclude } from "./compare/conclude.js";
+import { deservesRerun, withoutFlaky } from "./compare/flaky.js";
+import { type Judgment, judge } from "./compare/judge.js";
+import { type Observation, observe } from "./compare/observe.js";
+import { type FindOptions, planFor } from "./plan/find.js";
+import { type Check, type CheckPlan, FILES } from "./plan/plan.js";
+import { openProject, type Project } from "./plan/project.js";
+import type { Caveat, CommandResult, Verification } from "./result.js";
+import { type CredentialOptions, environmentFor } from "./run/credentials.js";
+import {
+  type CheckEvent,
+  matchingFiles,
+  newLogDirectory,
+  type Phase,
+  runIn,
+  type Session,
+  withFiles,
+} from "./run/session.js";
+
+export interface VerifyOptions extends FindOptions, CredentialOptions {
+  /** The ref that the change will be merged into. Defaults to the default branch. */
+  base?: string | undefined;
+  /** A plan from `findChecks`. Without one, it is found from `command`, `config` and `propose`. */
+  plan?: CheckPlan | undefined;
+  /** Also runs passing checks on the base, to learn what the change fixed. */
+  compareAll?: boolean | undefined;
+  /** `false` runs the base even if its result is cached. */
+  cache?: boolean | undefined;
+  /** The stage that asks, for the result and any blocker claim. Defaults to `check`. */
+  source?: string | undefined;
+  /** Where logs and patches go. Defaults to a folder of the cache, which is kept for two weeks. */
+  logDirectory?: string | undefined;
+  onEvent?: ((event: CheckEvent) => void) | undefined;
+}
+
+/**
+ * Runs the checks on the working tree, uncommitted work included, and says which failures are the change's own.
+ * Red checks are a result. It throws only for wrong input, a failing git and cancellation.
+ */
+export async function verifyChange(options: VerifyOptions): Promise<Verification> {
+  return verifyIn(await prepareVerification(options), options);
+}
+
+/** What stays the same over the rounds of a repair. */
+export interface Setting {
+  repository: Repository;
+  /** The working tree's files before any repair. */
+  project: Project;
+  baseRef: string;
+  baseCommit: string;
+  plan: CheckPlan;
+  session: Session;
+  caveats: Caveat[];
+}
+
+export async function prepareVerification(options: VerifyOptions): Promise<Setting> {
+  const { env = process.env, auth, signal, onEvent } = options;
+  const repository = await openRepository(options.directory, { env, auth, signal });
+  const [project, base, stuck, logDirectory] = await Promise.all([
+    openProject(repository),
+    findBase(repository, options.base),
+    sweepWorktrees(repository),
+    options.logDirectory ?? newLogDirectory(env),
+  ]);
+  const [plan, access] = await Promise.all([
+    options.plan ?? planFor(project, options),
+    environmentFor(repository, base.baseCommit, options),
+  ]);
+  const leftovers = stuck.map(
+    (path): Caveat => ({ kind: "base", message: `The worktree ${path} of an earlier run could not be removed.` }),
+  );
+  const session = { env: access.env, logDirectory, concurrency: plan.concurrency, signal, onEvent };
+  return { repository, project, ...base, plan, session, caveats: [...plan.caveats, ...access.caveats, ...leftovers] };
+}
+
+export async function verifyIn(setting: Setting, options: VerifyOptions): Promise<Verification> {
+  const { repository, project, plan, session, baseCommit } = setting;
+  const [head, before] = await Promise.all([resolveCommit(repository, "HEAD"), snapshot(repository)]);
+  try {
+    const change = await changeBetween(before.repository, baseCommit, before.tree);
+    const checks = plan.checks.filter((check) => applies(check, change));
+    const run = (some: readonly Check[], phase: Phase) =>
+      runChecks(
+        some.map((check) => scoped(check, change)),
+        phase,
+        setting,
+      );
+    const [candidates, removals, edits] = await Promise.all([
+      run(checks, "candidate"),
+      removedTests(change),
+      editedDefinitions(plan, change),
+    ]);
+    const caveats = [...setting.caveats, ...removals, ...edits];
+
+    const wanted = [...candidates].filter(
+      ([, { result }]) => result.status === "failed" || (options.compareAll && result.status === "passed"),
+    );
+    const needed = new Set(wanted.map(([id]) => id));
+    const base = await consultBase({
+      repository,
+      project,
+      commit: baseCommit,
+      change,
+      plan,
+      checks,
+      needed,
+      cache: options.cache ?? true,
+      session,
+    });
+
+    const judgments: Judgment[] = [];
+    const reruns: CommandResult[] = [];
+    for (const check of checks) {
+      const candidate = candidates.get(check.id) as Observation;
+      const judgment = await judge({ check, candidate, baseline: base.baselines.get(check.id), change, caveats });
+      const second =
+        check.read_only && deservesRerun(judgment) ? (await run([check], "rerun")).get(check.id) : undefined;
+      if (second) reruns.push(second.result);
+      judgments.push(second ? withoutFlaky(judgment, candidate, second) : judgment);
+    }
+    return {
+      version: 1,
+      ...conclude(judgments, plan),
+      source: options.source ?? "check",
+      workspace: {
+        path: repository.root,
+        head,
+        tree: before.tree,
+        base_ref: setting.baseRef,
+        base_revision: baseCommit,
+      },
+      changed_files: change.paths.map(({ path }) => path),
+      checks_from: plan.source,
+      caveats: [...caveats, ...base.caveats, ...(await writtenSince(before))],
+      candidate_commands: checks.map(({ id }) => (candidates.get(id) as Observation).result),
+      rerun_commands: reruns,
+      base_commands: base.commands,
+      repair_attempts: [],
+      repair_stop: null,
+      blocker: null,
+    };
+  } finally {
+    await before.dispose();
+  }
+}
+
+async function findBase(
+  repository: Repository,
+  ref: string | undefined,
+): Promise<Pick<Setting, "baseRef" | "baseCommit">> {
+  const [head, baseRef] = await Promise.all([
+    resolveCommit(repository, "HEAD"),
+    ref ??
+      defaultBranch(repository).then(
+        (branch) => branch.ref,
+        async (error) => {
+          // In a repository without commits, that is the fault to report.
+          await resolveCommit(repository, "HEAD");
+          throw error;
+        },
+      ),
+  ]);
+  return {
+    baseRef,
+    baseCommit: await mergeBase(repository, ref ? await resolveCommit(repository, ref) : baseRef, head),
+  };
+}
+
+function applies({ files, args }: Check, change: Change): boolean {
+  return !files || matchingFiles(files, args.includes(FILES) ? presentPaths(change) : touchedPaths(change)).length > 0;
+}
+
+function scoped(check: Check, change: Change): Check {
+  return check.files ? withFiles(check, matchingFiles(check.files, presentPaths(change))) : check;
+}
+
+function presentPaths({ paths }: Change): string[] {
+  return paths.filter(({ status }) => status !== "deleted").map(({ path }) => path);
+}
+
+/** A check that writes, such as a build, runs alone and before those that read. */
+async function runChecks(
+  checks: readonly Check[],
+  phase: Phase,
+  { project, session }: Setting,
+): Promise<Map<string, Observation>> {
+  const observations = new Map<string, Observation>();
+  for (const readOnly of [false, true]) {
+    const batch = checks.filter((check) => check.read_only === readOnly);
+    if (batch.length === 0) continue;
+    const results = await runIn(project.root, batch, phase, readOnly ? session : { ...session, concurrency: 1 });
+    for (const [index, check] of batch.entries())
+      observations.set(check.id, await observe(check, results[index] as CommandResult, project));
+  }
+  return observations;
+}
+
+/** Nothing is taken back: a write by a check cannot be told from an edit that the user made meanwhile. */
+async function writtenSince(before: Snapshot): Promise<Caveat[]> {
+  const after = await snapshot(before.repository);
+  try {
+    const written = after.tree === before.tree ? [] : await changedPaths(after.repository, before.tree, after.tree);
+    if (written.length === 0) return [];
+    const names =
+      written
+        .slice(0, 10)
+        .map(({ path }) => path)
+        .join(", ") + (written.length > 10 ? ` and ${written.length - 10} more` : "");
+    return [{ kind: "checkout-changed", message: `Files changed while the checks ran: ${names}.` }];
+  } finally {
+    await after.dispose();
+  }
+}

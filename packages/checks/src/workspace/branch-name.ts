@@ -1,0 +1,29 @@
+import { usageError } from "@planwerk/core";
+import type { Repository } from "@planwerk/git";
+
+const RESERVED =
+  /^(?:HEAD|[A-Z_]+_HEAD|@|main|master|trunk|develop|origin|(?:refs|heads|tags|remotes|origin)\/.*|[0-9a-f]{40})$/i;
+
+/** Throws unless `name` can be created without shadowing, moving or colliding with anything that exists. */
+export async function assertNewBranch(repository: Repository, name: string, baseBranch: string): Promise<void> {
+  const refuse = (code: string, problem: string): Error =>
+    usageError(`workspace.${code}`, `The branch name ${JSON.stringify(name)} ${problem}.`, "Choose another name.");
+  const wellFormed = !/^-|\0/.test(name) && (await repository.attempt(["check-ref-format", `refs/heads/${name}`])).ok;
+  if (!wellFormed) throw refuse("invalid-branch", "is not one that git accepts");
+  if (RESERVED.test(name) || name === baseBranch) throw refuse("invalid-branch", "is reserved");
+
+  const refs = await repository.run([
+    "for-each-ref",
+    "--format=%(refname)",
+    "refs/heads",
+    "refs/tags",
+    "refs/remotes/origin",
+  ]);
+  // Names that differ only in letter case are one file on macOS and Windows, and `a` cannot stand beside `a/b`.
+  const wanted = `${name.toLowerCase()}/`;
+  const rival = refs.split("\n").find((ref) => {
+    const taken = `${ref.replace(/^refs\/(?:heads|tags|remotes\/origin)\//, "").toLowerCase()}/`;
+    return taken.startsWith(wanted) || wanted.startsWith(taken);
+  });
+  if (rival) throw refuse("branch-conflict", `conflicts with ${rival}`);
+}

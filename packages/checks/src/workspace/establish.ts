@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { PlanwerkError, usageError } from "@planwerk/core";
+import {
+  currentBranch,
+  findCommit,
+  listWorktrees,
+  openRepository,
+  type Repository,
+  uncommittedPaths,
+} from "@planwerk/git";
+import type { Workspace } from "./workspace.js";
+
+/** Looks at what exists of a workspace and makes the rest, so it is safe after a kill. Says what it did. */
+export async function establish(repository: Repository, workspace: Workspace): Promise<string[]> {
+  const { branch, path, mode } = workspace;
+  const own = (await listWorktrees(repository)).find((worktree) => worktree.path === path);
+  if (own && existsSync(path) && !own.unfinished) {
+    if (own.branch === branch) return [];
+    if (mode === "worktree") {
+      throw usageError(
+        "workspace.branch-conflict",
+        `${path} is on ${own.branch ?? "a detached HEAD"}, not on ${branch}.`,
+        `Finish what is going on there and switch to ${branch}, then run the command again.`,
+      );
+    }
+  }
+
+  const done: string[] = [];
+  const step = async (where: Repository, args: string[], description: string): Promise<void> => {
+    const { ok, stderr } = await where.attempt(args);
+    if (!ok) {
+      throw new PlanwerkError(
+        "workspace.git-failed",
+        `git ${args.join(" ")} failed: ${stderr || "a hook exited with an error."}`,
+        {
+          hint: "Mend what git or its hook reports, then run the command again. It goes on with what exists.",
+        },
+      );
+    }
+    done.push(description);
+  };
+  const checkout = mode === "worktree" ? repository : await openRepository(path, repository.options);
+  if (mode !== "worktree") {
+    assertClean(checkout, await uncommittedPaths(checkout));
+    if (!(await currentBranch(checkout))) throw detachedHead();
+  }
+  if (!(await findCommit(repository, `refs/heads/${branch}`))) {
+    const start = (await findCommit(repository, `refs/remotes/origin/${branch}`)) ?? workspace.base_revision;
+    await step(repository, ["branch", "--no-track", branch, start], `Created ${branch} at ${start}.`);
+  }
+  if (mode !== "worktree") {
+    await step(checkout, ["switch", "--quiet", "--no-overwrite-ignore", branch], `Switched ${path} to ${branch}.`);
+    return done;
+  }
+  // Its folder is gone or was never filled, so it holds no work.
+  if (own)
+    await step(repository, ["worktree", "remove", "--force", "--force", path], `Cleared the remains of ${path}.`);
+  await step(repository, ["worktree", "add", "--quiet", path, branch], `Created the worktree ${path}.`);
+  return done;
+}
+
+export function assertClean({ root }: Repository, dirty: readonly string[]): void {
+  if (dirty.length === 0) return;
+  const message = `${root} has uncommitted work that is not this task's: ${dirty.slice(0, 5).join(", ")}${dirty.length > 5 ? " and more" : ""}.`;
+  throw usageError("workspace.dirty", message, "Commit it, or use the worktree mode, which leaves it alone.");
+}
+
+export function detachedHead(): Error {
+  return usageError(
+    "workspace.detached-head",
+    "HEAD is detached, and leaving it could lose commits.",
+    "Switch to a branch, or use the worktree mode.",
+  );
+}

@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { rm, rmdir } from "node:fs/promises";
+import { dirname } from "node:path";
+import { type GitOptions, openRepository, uncommittedPaths } from "@planwerk/git";
+import { type Provision, provideDependencies } from "../base/dependencies.js";
+import { planFromConfig } from "../plan/config.js";
+import { openProject } from "../plan/project.js";
+import { checkEnvironment } from "../run/environment.js";
+import { newLogDirectory } from "../run/session.js";
+import type { VerifyOptions } from "../verify.js";
+import { recordPath, type Workspace } from "./workspace.js";
+
+export type EquipOptions = GitOptions &
+  Pick<VerifyOptions, "config" | "credentials" | "passEnv" | "logDirectory" | "onEvent">;
+
+/**
+ * Gives a workspace's worktree what its checks need: a copy of the checkout's `node_modules` if that fits, or else
+ * an install, and then the config's `setup`. Credentials are withheld unless `credentials` is `keep`.
+ */
+export async function equipWorkspace(workspace: Workspace, options: EquipOptions = {}): Promise<Provision> {
+  if (workspace.mode !== "worktree") return { commands: [], problem: null };
+  const { env = process.env, signal, onEvent } = options;
+  const open = async (path: string) => openProject(await openRepository(path, { env, signal }));
+  const [source, target] = await Promise.all([open(workspace.repository), open(workspace.path)]);
+  const session = {
+    env: checkEnvironment(env, options.credentials !== "keep", options.passEnv),
+    logDirectory: options.logDirectory ?? (await newLogDirectory(env)),
+    concurrency: 1,
+    signal,
+    onEvent,
+  };
+  return provideDependencies(
+    target,
+    { source, setup: planFromConfig(options.config ?? {}).setup, temporary: false },
+    session,
+  );
+}
+
+export type Release = { released: true } | { released: false; reason: string };
+
+/** Removes a workspace's worktree and forgets the task, unless it holds work that `origin` lacks. The branch stays. */
+export async function releaseWorkspace(workspace: Workspace, options: GitOptions = {}): Promise<Release> {
+  const repository = await openRepository(workspace.repository, options);
+  const { path } = workspace;
+  if (workspace.mode === "worktree" && existsSync(path)) {
+    const worktree = await openRepository(path, options);
+    if ((await uncommittedPaths(worktree)).length > 0)
+      return { released: false, reason: `${path} has uncommitted work.` };
+    const unpushed = await worktree.run([
+      "rev-list",
+      "--max-count=1",
+      "HEAD",
+      "--not",
+      "--remotes",
+      workspace.base_revision,
+      "--",
+    ]);
+    if (unpushed) return { released: false, reason: `${path} has commits that are not pushed.` };
+    const { ok, stderr } = await repository.attempt(["worktree", "remove", path]);
+    if (!ok) return { released: false, reason: `${path} could not be removed: ${stderr}` };
+    await rmdir(dirname(path)).catch(() => undefined);
+  }
+  await rm(recordPath(repository, workspace.task), { force: true });
+  return { released: true };
+}

@@ -1,0 +1,249 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { usageError } from "@planwerk/core";
+import {
+  currentBranch,
+  defaultBranch,
+  findCommit,
+  type GitOptions,
+  isAncestor,
+  listWorktrees,
+  mergeBase,
+  openRepository,
+  type Repository,
+  resolveCommit,
+  uncommittedPaths,
+} from "@planwerk/git";
+import { assertNewBranch } from "./branch-name.js";
+import { durableClone } from "./clone.js";
+import { assertClean, detachedHead, establish } from "./establish.js";
+import { type Authority, readRecord, type Workspace, type WorkspaceMode, writeRecord } from "./workspace.js";
+
+export interface WorkspaceOptions extends GitOptions {
+  /** A checkout, or the address of a repository that gets a durable clone. */
+  from: { directory: string } | { url: string };
+  /** Names the task within its repository, such as `issue-12`. A later call with it adopts the same workspace. */
+  task: string;
+  /** Defaults to `auto`. */
+  mode?: WorkspaceMode | undefined;
+  /** The branch to start from, as this clone last fetched it. Defaults to the default branch. */
+  base?: string | undefined;
+  /** The name for a new branch. A function is called only when one is needed. */
+  branch?: string | (() => Promise<string>) | undefined;
+  /** Goes before a new branch's name. A checked-out branch that starts with it is the task's. */
+  branchPrefix?: string | undefined;
+  /** A branch of this clone or of `origin` to go on with, instead of a new one. */
+  existingBranch?: string | undefined;
+  /** Only `edit` is granted by default. */
+  authority?: Partial<Authority> | undefined;
+  scope?: readonly string[] | undefined;
+}
+
+/** The state of the checkout before anything is done to it. */
+interface Situation {
+  repository: Repository;
+  current: string | undefined;
+  dirty: string[];
+  defaultName: string;
+  base: Pick<Workspace, "base_branch" | "base_ref" | "base_revision">;
+}
+
+type Placement = Pick<Workspace, "mode" | "path" | "branch" | "adopted"> & { why: string };
+
+const NO_AUTHORITY = {
+  edit: true,
+  commit: false,
+  push: false,
+  open_pull_request: false,
+  merge: false,
+  default_branch: false,
+};
+
+/**
+ * Decides where a task edits, and makes that place. It never stashes, resets or moves what is there. Whatever stands
+ * in the way is a `PlanwerkError` with a `workspace.*` code.
+ */
+export async function prepareWorkspace(options: WorkspaceOptions): Promise<Workspace> {
+  const { from, task, env, auth, signal } = options;
+  const git = { env, auth, signal };
+  const repository = "url" in from ? await durableClone(from.url, git) : await openRepository(from.directory, git);
+  const situation = await survey(repository, options.base);
+  const earlier = await earlierWorkspace(situation, options);
+  const workspace = earlier ?? (await newWorkspace(situation, options));
+
+  const authority = { ...NO_AUTHORITY, ...options.authority };
+  if (workspace.mode === "default-branch") {
+    if (!authority.default_branch) {
+      throw usageError(
+        "workspace.not-authorized",
+        `Working directly on ${workspace.branch} is not authorized.`,
+        "Use another workspace mode, or grant that authority.",
+      );
+    }
+    // There is no branch to open a pull request from, or to merge.
+    Object.assign(authority, { open_pull_request: false, merge: false });
+  }
+  const prepared = {
+    ...workspace,
+    version: 1 as const,
+    task,
+    authority,
+    scope: options.scope ? [...options.scope] : null,
+  };
+  // The record comes first, so that a restart finishes this workspace and does not start another.
+  await writeRecord(repository, prepared);
+  return { ...prepared, evidence: [...prepared.evidence, ...(await establish(repository, prepared))] };
+}
+
+type Draft = Omit<Workspace, "version" | "task" | "authority" | "scope">;
+
+async function survey(repository: Repository, base: string | undefined): Promise<Situation> {
+  const [current, dirty, standard] = await Promise.all([
+    currentBranch(repository),
+    uncommittedPaths(repository),
+    defaultBranch(repository).catch((error) => (base ? undefined : Promise.reject(error))),
+  ]);
+  const base_branch = base?.replace(/^origin\//, "") ?? standard?.name ?? "";
+  const base_ref = (await findCommit(repository, `refs/remotes/origin/${base_branch}`))
+    ? `origin/${base_branch}`
+    : (base ?? base_branch);
+  const base_revision = await resolveCommit(repository, base_ref);
+  return {
+    repository,
+    current,
+    dirty,
+    defaultName: standard?.name ?? "",
+    base: { base_branch, base_ref, base_revision },
+  };
+}
+
+async function earlierWorkspace(
+  { repository, base }: Situation,
+  options: WorkspaceOptions,
+): Promise<Draft | undefined> {
+  const record = await readRecord(repository, options.task);
+  if (!record || (options.existingBranch ?? record.branch) !== record.branch) return undefined;
+  const exists = await findCommit(repository, `refs/heads/${record.branch}`);
+  const { mode = "auto" } = options;
+  const otherMode = mode !== "auto" && mode !== record.mode;
+  const otherBase = options.base !== undefined && base.base_branch !== record.base_branch;
+  if (!exists) return otherMode || otherBase ? undefined : { ...record, ...base };
+  if (otherMode || otherBase) {
+    const message = `This task already works on ${record.branch}, in ${record.mode} mode and from ${record.base_branch}.`;
+    throw usageError(
+      otherBase ? "workspace.wrong-base" : "workspace.wrong-mode",
+      message,
+      "Go on with those settings, or delete that branch to start afresh.",
+    );
+  }
+  return { ...record, adopted: true, evidence: [...record.evidence, "An earlier run prepared this workspace."] };
+}
+
+async function newWorkspace(situation: Situation, options: WorkspaceOptions): Promise<Draft> {
+  const { repository, base, dirty } = situation;
+  const { why, ...placement } =
+    options.mode === "default-branch" ? await onDefaultBranch(situation) : await onTaskBranch(situation, options);
+  const tip = placement.adopted && (await findBranch(repository, placement.branch));
+  const base_revision = !tip
+    ? base.base_revision
+    : placement.mode === "default-branch"
+      ? tip
+      : await mergeBase(repository, base.base_revision, tip);
+  const preexisting_changes = placement.path === repository.root ? dirty : [];
+  return { ...placement, ...base, base_revision, repository: repository.root, preexisting_changes, evidence: [why] };
+}
+
+async function onDefaultBranch({ repository, current, dirty, defaultName, base }: Situation): Promise<Placement> {
+  if (current !== defaultName || base.base_branch !== defaultName) {
+    const message = `The default branch is ${defaultName}, but the checkout is on ${current ?? "a detached HEAD"} and the base is ${base.base_branch}.`;
+    throw usageError(
+      "workspace.not-default-branch",
+      message,
+      `Switch to ${defaultName} in a checkout of your own, or use another workspace mode.`,
+    );
+  }
+  if (!(await isAncestor(repository, base.base_revision, "HEAD"))) {
+    throw usageError(
+      "workspace.wrong-base",
+      `${defaultName} is behind ${base.base_ref}.`,
+      "Pull, then run the command again.",
+    );
+  }
+  assertClean(repository, dirty);
+  return {
+    mode: "default-branch",
+    path: repository.root,
+    branch: defaultName,
+    adopted: true,
+    why: `${defaultName} is checked out, clean and current.`,
+  };
+}
+
+async function onTaskBranch(situation: Situation, options: WorkspaceOptions): Promise<Placement> {
+  const { repository, current, dirty, defaultName, base } = situation;
+  const { existingBranch, branchPrefix = "", mode = "auto" } = options;
+  const named = typeof options.branch === "string" ? withPrefix(options.branch, branchPrefix) : undefined;
+  const isTasks = existingBranch
+    ? current === existingBranch
+    : current === named || (branchPrefix !== "" && current?.startsWith(branchPrefix));
+  if (current && current !== defaultName && current !== base.base_branch && isTasks) {
+    if (mode !== "worktree")
+      return {
+        mode: "branch",
+        path: repository.root,
+        branch: current,
+        adopted: true,
+        why: `${current} is the task's branch.`,
+      };
+    throw usageError(
+      "workspace.branch-conflict",
+      `${current} is checked out in ${repository.root}, so it cannot have a worktree too.`,
+      "Use the branch mode, or switch to another branch.",
+    );
+  }
+
+  if (mode === "branch" && !("url" in options.from)) {
+    assertClean(repository, dirty);
+    if (!current) throw detachedHead();
+  }
+  const atRest =
+    current === base.base_branch && dirty.length === 0 && (await isAncestor(repository, "HEAD", base.base_revision));
+  const inPlace = !("url" in options.from) && (mode === "branch" || (mode === "auto" && atRest));
+  const branch = existingBranch ?? named ?? withPrefix(await proposedName(options), branchPrefix);
+  if (!existingBranch) await assertNewBranch(repository, branch, base.base_branch);
+  else if (branch === defaultName || !(await findBranch(repository, branch))) {
+    throw usageError(
+      "workspace.invalid-branch",
+      `${branch} is not a task branch of this clone or of origin.`,
+      "Fetch it, or name another.",
+    );
+  }
+
+  const placement = { branch, adopted: existingBranch !== undefined };
+  const why = `The checkout was on ${current ?? "a detached HEAD"}, with ${dirty.length} uncommitted files.`;
+  if (inPlace) return { ...placement, mode: "branch", path: repository.root, why };
+  const worktrees = await listWorktrees(repository);
+  const main = worktrees[0]?.path ?? repository.root;
+  const path = join(dirname(main), `${basename(main)}.worktrees`, branch.replaceAll("/", "-"));
+  if (existsSync(path) && !worktrees.some((worktree) => worktree.path === path && worktree.branch === branch)) {
+    throw usageError(
+      "workspace.path-taken",
+      `${path} exists, and is not a worktree of ${branch}.`,
+      "Move it away, or choose another branch name.",
+    );
+  }
+  return { ...placement, mode: "worktree", path, why };
+}
+
+async function proposedName({ branch, task }: WorkspaceOptions): Promise<string> {
+  return typeof branch === "function" ? branch() : task;
+}
+
+function withPrefix(proposal: string, prefix: string): string {
+  const name = proposal.trim();
+  return name === "" || name.startsWith(prefix) ? name : prefix + name;
+}
+
+async function findBranch(repository: Repository, name: string): Promise<string | undefined> {
+  return (await findCommit(repository, `refs/heads/${name}`)) ?? findCommit(repository, `refs/remotes/origin/${name}`);
+}

@@ -1,0 +1,283 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Verification } from "@planwerk/checks";
+import { describe, expect, test } from "vitest";
+import { changed, ids, NODE_TEST, suite } from "./support.js";
+
+const baseRuns = ({ env, dir }) =>
+  readFileSync(join(env.HOME, "runs"), "utf8")
+    .split("\n")
+    .filter((cwd) => cwd && cwd !== dir).length;
+const shell = (base, change, more = {}) =>
+  changed({ "out.txt": base }, { "out.txt": change }).verify({ command: ["sh", "-c", ". ./out.txt"], ...more });
+const leftovers = ({ env, dir }) => [
+  ...readdirSync(env.TMPDIR),
+  ...(existsSync(join(dir, ".git/worktrees")) ? ["worktrees"] : []),
+];
+
+describe("comparison", () => {
+  test("passing checks are ready, and the base does not run", async () => {
+    const repository = changed({}, { "docs/a.md": "better\n" });
+    const result = Verification.parse(await repository.verify());
+    expect(result).toMatchObject({ route: "ready", changed_files: ["docs/a.md"], base_commands: [], caveats: [] });
+    expect(baseRuns(repository)).toBe(0);
+  });
+
+  test("old, new and fixed failures are told apart, though lines move and a file is renamed", async () => {
+    const text = `${"filler\n".repeat(20)}BAD old\n`;
+    const repository = changed(
+      { "docs/a.md": "BAD gone\n", "docs/b.md": text },
+      { "docs/a.md": "BAD new\n", "docs/b.md": null, "docs/c.md": `\n\n${text}` },
+    );
+    const result = await repository.verify();
+    expect(result.route).toBe("repairable");
+    expect(ids(result.related_failures)).toEqual(["docs/a.md > BAD new"]);
+    expect(ids(result.unrelated_failures)).toEqual(["docs/c.md > BAD old"]);
+    expect(ids(result.fixed_baseline_failures)).toEqual(["docs/a.md > BAD gone"]);
+    expect(leftovers(repository)).toEqual([]);
+  });
+
+  test("of two equal diagnostics, the one on the change's line is new", async () => {
+    const result = await changed({ "docs/a.md": "old BAD x\n" }, { "docs/a.md": "new BAD x\nold BAD x\n" }).verify();
+    expect(result.related_failures).toMatchObject([{ line: 1 }]);
+    expect(result.unrelated_failures).toMatchObject([{ line: 2 }]);
+  });
+
+  test("the base is the merge base, not the default branch's tip", async () => {
+    const repository = changed({ "docs/a.md": "BAD old\n" });
+    repository.git("switch", "--quiet", "main");
+    repository.commit("Mend it on main", { "docs/a.md": "fine\n" });
+    repository.git("switch", "--quiet", "work");
+    expect((await repository.verify()).route).toBe("ready");
+  });
+
+  test("the same unparsed backlog is unrelated, whatever the checkout's path and line endings", async () => {
+    const result = await shell(
+      'echo "30 renames due in $PWD"; exit 1',
+      'printf "30 renames due in %s\\r\\n" "$PWD"; exit 1',
+    );
+    expect(result).toMatchObject({ route: "ready", unrelated_failures: [{ kind: "command" }] });
+  });
+
+  test.each([
+    ["unparsed text that differs", "echo 30 renames; exit 1", "echo 31 renames; exit 1"],
+    ["a silent failure on both sides", "exit 1", "exit 1 "],
+    ["another exit code", "echo a.c:1: old; exit 1", "echo a.c:1: old; exit 2"],
+    [
+      "an unrecognised failure beside a shared line",
+      "echo a.c:1: old; exit 1",
+      "echo a.c:1: old; echo 1 failing; exit 1",
+    ],
+    ["a base that cannot run", "no-such-program", "echo a.c:1: new; exit 1"],
+    ["a base that is killed", "kill -9 $$", "echo a.c:1: new; exit 1"],
+  ])("%s is unknown", async (_, base, change) => {
+    const result = await shell(base, change);
+    expect(result).toMatchObject({ route: "needs-judgment", related_failures: [] });
+    expect(result.unknown_failures).toHaveLength(1);
+  });
+
+  test("a failed set-up of the base is unknown, and is not cached", async () => {
+    const repository = changed({ "docs/a.md": "BAD old\n" });
+    const config = { commands: ["node lint.mjs"], setup: ["false"] };
+    for (const _ of [1, 2]) {
+      const result = await repository.verify({ config });
+      expect(result.unknown_failures[0].reason).toContain("`false` exited with 1");
+      expect(result.base_commands).toMatchObject([{ command: "false", cached: false }]);
+    }
+    expect(leftovers(repository)).toEqual([]);
+  });
+
+  test.each([{ "read-only": false }, { base: false }])("a check with %o does not run on the base", async (flags) => {
+    const repository = changed({ "docs/a.md": "BAD old\n" });
+    expect((await repository.verify({ config: [{ run: "node lint.mjs", ...flags }] })).route).toBe("needs-judgment");
+    expect(baseRuns(repository)).toBe(0);
+  });
+
+  test("a check with files gets the changed ones, and on the base those that exist there", async () => {
+    const repository = changed(
+      { "docs/a.md": "BAD old\n", "docs/z.md": "BAD far\n" },
+      { "docs/a.md": "\nBAD old\n", "docs/größe b.md": "BAD new\n" },
+    );
+    const result = await repository.verify({
+      config: [
+        { run: "node lint.mjs {files}", files: "**/*.md" },
+        { run: "false", files: "*.go" },
+      ],
+    });
+    expect(ids(result.related_failures)).toEqual(["docs/größe b.md > BAD new"]);
+    expect(ids(result.unrelated_failures)).toEqual(["docs/a.md > BAD old"]);
+    expect(result.base_commands).toMatchObject([{ args: ["lint.mjs", "docs/a.md"] }]);
+  });
+
+  test("a report file is read if the run wrote it, and ignored if it is stale", async () => {
+    const report = '<testsuite name="s"><testcase name="t"><failure message="no"/></testcase></testsuite>';
+    const repository = changed({ ".gitignore": "r.xml", "run.sh": `echo '${report}' > r.xml; echo $$; exit 1` });
+    const config = [{ run: "sh run.sh", report: "r.xml" }];
+    expect(ids((await repository.verify({ config })).unrelated_failures)).toEqual(["s > t"]);
+    repository.write({ "run.sh": "echo crashed; exit 1" });
+    expect((await repository.verify({ config })).route).toBe("needs-judgment");
+  });
+});
+
+describe("no false green", () => {
+  test.each([
+    [[{ run: "sleep 600", timeout: 0.1 }], "time limit"],
+    [[{ run: "seq 100000", "output-limit": 0.01 }], "output limit"],
+    [["no-such-program"], "was not found"],
+    [['sh -c "no-such-program"'], "not installed"],
+    [[], "No check was found"],
+    [[{ run: "true", files: "*.go" }], "No check covers"],
+  ])("%j is untested", async (config, reason) => {
+    const result = await changed({}).verify({ config });
+    expect(result.route).toBe("needs-judgment");
+    expect(result.untested_checks[0].reason).toContain(reason);
+  });
+
+  test.each([
+    ["a tool that bails out", { "run.sh": "echo not ok 1 - first; echo Bail out!; exit 1" }, ["sh", "run.sh"]],
+    ["a crash", { "run.mjs": 'import "missing";' }, ["node", "run.mjs"]],
+    [
+      "the first half of a script",
+      { "package.json": '{"scripts":{"test":"node lint.mjs && node --test"}}' },
+      ["npm", "test"],
+    ],
+  ])("%s, shared with the base, masks the rest", async (_, files, command) => {
+    const result = await changed({ "docs/a.md": "BAD old\n", ...files }).verify({ command });
+    expect(result).toMatchObject({ route: "needs-judgment", untested_checks: [{ cause: "masked-by-baseline" }] });
+    expect(result.unrelated_failures).toHaveLength(1);
+  });
+
+  test("a shared failure in the last step of a script masks nothing", async () => {
+    const files = {
+      "a.test.mjs": suite({ old: false }),
+      "package.json": '{"scripts":{"test":"node lint.mjs && node --test"}}',
+    };
+    expect((await changed(files).verify({ config: [] })).route).toBe("ready");
+  });
+
+  test("a test file that loads on neither side masks only a change to that file", async () => {
+    const broken = 'throw new Error("no database");\n';
+    const repository = changed({ "a.test.mjs": broken }, { "docs/a.md": "better" });
+    expect((await repository.verify(NODE_TEST)).route).toBe("ready");
+    repository.write({ "a.test.mjs": broken + suite({ added: true }) });
+    expect((await repository.verify(NODE_TEST)).untested_checks).toMatchObject([{ cause: "masked-by-baseline" }]);
+  });
+
+  test("a failing test that is deleted or skipped is said so, and is not fixed", async () => {
+    const skipped = suite({ hard: false }).replace('test("', 'test.skip("');
+    const repository = changed(
+      { "a.test.mjs": suite({ dropped: false, mended: false }), "b.test.mjs": suite({ hard: false }) },
+      { "a.test.mjs": suite({ mended: true }), "b.test.mjs": skipped },
+    );
+    const caveats = [
+      { kind: "test-deleted", test: "dropped" },
+      { kind: "test-skipped", file: "b.test.mjs" },
+    ];
+    expect(await repository.verify(NODE_TEST)).toMatchObject({ caveats, base_commands: [] });
+    const compared = await repository.verify({ ...NODE_TEST, compareAll: true });
+    expect(ids(compared.fixed_baseline_failures)).toEqual(["a.test.mjs > mended"]);
+  });
+
+  test.each([
+    ["its script", { "package.json": '{"scripts":{"lint":"true"}}' }, "package.json"],
+    ["its program", { "lint.mjs": "" }, "lint.mjs"],
+  ])("a check that turns green by an edit to %s has fixed nothing", async (_, change, file) => {
+    const base = { "docs/a.md": "BAD old\n", "package.json": '{"scripts":{"lint":"node lint.mjs"}}' };
+    const result = await changed(base, change).verify({ config: [], compareAll: true });
+    expect(result).toMatchObject({ fixed_baseline_failures: [], caveats: [{ kind: "definition-edited", file }] });
+  });
+
+  test("a test that fails once is flaky, and one that fails twice is not", async () => {
+    const once = '!process.cwd().includes("planwerk-worktree") ? fs.existsSync(m) || fs.writeFileSync(m, "") : true';
+    const head = 'import fs from "node:fs"; const m = process.env.HOME + "/seen";\n';
+    const repository = changed(
+      { "a.test.mjs": head + suite({ once, steady: true }) },
+      { "a.test.mjs": head + suite({ once, steady: false }) },
+    );
+    const result = await repository.verify(NODE_TEST);
+    expect(ids(result.flaky_failures)).toEqual(["a.test.mjs > once"]);
+    expect(ids(result.related_failures)).toEqual(["a.test.mjs > steady"]);
+  });
+
+  test("a check that writes into the checkout is reported", async () => {
+    const { caveats } = await changed({}).verify({ command: ["touch", "made.txt"] });
+    expect(caveats).toMatchObject([{ kind: "checkout-changed", message: expect.stringContaining("made.txt") }]);
+  });
+});
+
+describe("the base's cache", () => {
+  test("a second red run and a later green one reuse the base, until something is installed", async () => {
+    const repository = changed({ "docs/a.md": "BAD old\n", "package.json": "{}", ".gitignore": "node_modules" });
+    await repository.verify();
+    expect((await repository.verify()).base_commands).toMatchObject([{ cached: true }]);
+    repository.write({ "docs/a.md": "fine\n" });
+    expect(ids((await repository.verify()).fixed_baseline_failures)).toEqual(["docs/a.md > BAD old"]);
+    expect(baseRuns(repository)).toBe(1);
+
+    repository.write({ "docs/a.md": "BAD old\n", "node_modules/left/index.js": "" });
+    await repository.verify();
+    await repository.verify({ cache: false });
+    expect(baseRuns(repository)).toBe(3);
+  });
+});
+
+describe("the base's dependencies", () => {
+  test("a base that asks for other versions installs its own, and the user's stay as they are", async () => {
+    const manifest = (version) => JSON.stringify({ dependencies: { rate: `file:vendor/${version}` } });
+    const vendored = (version, rate) => ({
+      [`vendor/${version}/package.json`]: '{"version":"1.0.0"}',
+      [`vendor/${version}/index.js`]: `module.exports = ${rate};`,
+    });
+    const repository = changed(
+      {
+        ".gitignore": "node_modules",
+        "package.json": manifest("one"),
+        "a.test.mjs": `import rate from "rate";\n${suite({ taxes: "rate === 19" })}`,
+        ...vendored("one", 19),
+        ...vendored("two", 7),
+      },
+      { "package.json": manifest("two"), "node_modules/rate/index.js": "module.exports = 7;" },
+    );
+    const result = await repository.verify(NODE_TEST);
+    expect(result.base_commands).toMatchObject([{ command: "npm", status: "passed" }, { status: "passed" }]);
+    expect(ids(result.related_failures)).toEqual(["a.test.mjs > taxes"]);
+    expect(repository.read("node_modules/rate/index.js")).toBe("module.exports = 7;");
+  });
+
+  test("an absolute path into the checkout leads to the base's file on the base", async () => {
+    const repository = changed({}, { "docs/a.md": "BAD new\n" });
+    const result = await repository.verify({ command: ["node", "lint.mjs", join(repository.dir, "docs/a.md")] });
+    expect(ids(result.related_failures)).toEqual(["docs/a.md > BAD new"]);
+  });
+});
+
+describe("credentials", () => {
+  const secrets = { GITHUB_TOKEN: "one", DATABASE_URL: "two", HTTPS_PROXY: "http://me:hunter22@127.0.0.1:9" };
+  const seen = async (repository, more = {}) => {
+    const result = await repository.verify({ command: ["env"], env: { ...repository.env, ...secrets }, ...more });
+    const log = readFileSync(result.candidate_commands[0].log, "utf8");
+    return Object.keys(secrets).filter((name) => log.includes(`${name}=`));
+  };
+
+  test("your own change gets them, and someone else's only those that are named", async () => {
+    const repository = changed({});
+    repository.commit("Mine");
+    expect(await seen(repository)).toEqual(Object.keys(secrets));
+    repository.git("commit", "--allow-empty", "--message=Theirs", "--author=Other <other@example.com>");
+    expect(await seen(repository)).toEqual([]);
+    expect(await seen(repository, { passEnv: ["DATABASE_URL"] })).toEqual(["DATABASE_URL"]);
+    repository.commit("Ask for more", { ".planwerk/config.yaml": "pass-env: [GITHUB_TOKEN]" });
+    expect(await seen(repository, { passEnv: ["GITHUB_TOKEN"] })).toEqual([]);
+  });
+});
+
+test("cancelling while the base runs leaves no worktree", async () => {
+  const repository = changed({ "run.sh": "sleep 600" }, { "run.sh": "exit 1" });
+  const controller = new AbortController();
+  const onEvent = ({ type, phase }) =>
+    type === "command-started" && phase === "base" && setTimeout(() => controller.abort(), 50);
+  await expect(
+    repository.verify({ command: ["sh", "run.sh"], signal: controller.signal, onEvent }),
+  ).rejects.toMatchObject({ kind: "cancelled" });
+  expect(leftovers(repository)).toEqual([]);
+});
