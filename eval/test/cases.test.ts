@@ -1,7 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SPECIALTIES } from "@planwerk/prompts";
-import { cleanEnvironment, createRepository, repositoryAt, temporaryDirectory, writeFiles } from "@planwerk/testkit";
+import {
+  cleanEnvironment,
+  cloneRepository,
+  createRepository,
+  repositoryAt,
+  temporaryDirectory,
+  writeFiles,
+} from "@planwerk/testkit";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { filesOf } from "../src/cases/files.js";
@@ -73,6 +80,16 @@ describe("a folder of cases", () => {
     expect(checkout.git("rev-parse", "HEAD")).toBe(head);
     expect(() => checkout.git("cat-file", "-e", later)).toThrow();
     expect(repository.read("stats.py")).toBe("unsaved\n");
+  });
+
+  test("a shallow clone serves if it holds both commits", async () => {
+    const full = createRepository({ "README.md": "Statistics\n" });
+    const base = full.commit("Add the total", meanCase.base);
+    full.commit("Add the mean", filesOf(meanCase).head);
+    const repository = cloneRepository(`file://${full.dir}`, "--depth=2").dir;
+    const folder = caseFolder({ mean: { version: 1, repository, base, head: "HEAD", defects: [] } });
+    const [{ sources }] = await loadCases({ folder }, { env });
+    expect(repositoryAt((await sources.checkOut({ env })).directory).git("rev-parse", "HEAD~1")).toBe(base);
   });
 
   test("a revision that looks like a number is read as typed", async () => {

@@ -49,6 +49,7 @@ test("a run is scored by pass, and the model sees neither the labels nor the cas
   });
   const sent = JSON.stringify(api.requests.map(({ body }) => body));
   expect(sent).toContain("Add the mean");
+  expect(sent, "the patterns of the case's language").toContain("Iterator consumed twice");
   for (const secret of ["divides-by-zero", meanLabel.summary, cases]) expect(sent).not.toContain(secret);
   expect(code).toBe(0);
 });

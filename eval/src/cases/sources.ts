@@ -32,6 +32,9 @@ export interface Checkout {
   dispose(): Promise<void>;
 }
 
+/** git's own value for no limit. Without any depth, it refuses what it fetches from a shallow clone. */
+const WHOLE_HISTORY = 2 ** 31 - 1;
+
 // Fixed, so that a case has the same commits on every machine, whatever the user's git config says.
 const COMMITTER = {
   GIT_CONFIG_GLOBAL: "/dev/null",
@@ -90,7 +93,10 @@ export async function historySources(file: HistoryCase, directory: string, optio
     read: (path, side) => trees[side].read(path),
     async checkOut(options) {
       // Fetching only the head leaves out later commits, one of which may be the fix.
-      const { repository, dispose } = await temporaryCheckout({ url: origin.root, refs: [head] }, options);
+      const { repository, dispose } = await temporaryCheckout(
+        { url: origin.root, refs: [head], depth: WHOLE_HISTORY },
+        options,
+      );
       return { directory: repository.root, base, dispose };
     },
   };
