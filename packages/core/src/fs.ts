@@ -1,4 +1,3 @@
-import { createHash, randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -8,7 +7,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Writes a file that only its owner can read. A reader sees the old content or the new, never a part. */
 export async function writePrivateFile(path: string, content: string | Uint8Array): Promise<void> {
   await makePrivateDirectory(dirname(path));
-  const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}.tmp`);
+  const draft = join(dirname(path), `.${basename(path)}.${crypto.randomUUID()}.tmp`);
   try {
     await writeFile(draft, content, { mode: 0o600, flag: "wx" });
     await rename(draft, path);
@@ -40,7 +39,8 @@ export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined>
 
 /** The SHA-256 of some content, in hexadecimal. */
 export function digest(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
+  // Loaded on first use: importing it would add a quarter of Node's own start to every command.
+  return process.getBuiltinModule("node:crypto").createHash("sha256").update(content).digest("hex");
 }
 
 /** Where planwerk keeps what it can fetch or compute again. */

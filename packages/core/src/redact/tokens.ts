@@ -3,19 +3,22 @@ import { isPlaceholder, type Secret } from "./secret.js";
 // A colour code, an escaped line break and a percent escape end in a letter or digit, yet a token may follow each.
 const START = String.raw`(?:(?<![\w-])|(?<=\[[\d;]{0,20}m|\\[nrt]|%[\dA-F]{2}|^-))`;
 
+/** A prefix at the start of a token. Looking behind only once the prefix is found makes the scan many times faster. */
+const starting = (prefix: string): string => `${prefix}(?<=${START}${prefix})`;
+
 /** Tokens that their own shape gives away. */
 const SHAPES: Record<string, string> = {
-  "aws-access-key-id": String.raw`${START}(?:AKIA|ASIA|ABIA|ACCA|AGPA|AIDA|AIPA|ANPA|ANVA|AROA)[A-Z\d]{16}(?![A-Z\d])`,
+  "aws-access-key-id": String.raw`${starting("(?:AKIA|ASIA|ABIA|ACCA|AGPA|AIDA|AIPA|ANPA|ANVA|AROA)")}[A-Z\d]{16}(?![A-Z\d])`,
   "github-token": String.raw`gh[pousr]_[A-Za-z\d]{20,}`,
   "github-fine-grained-pat": String.raw`github_pat_\w{22,}`,
   "gitlab-token": String.raw`glpat-[\w-]{20,}`,
-  "npm-token": String.raw`${START}npm_[A-Za-z\d]{36,}`,
+  "npm-token": String.raw`${starting("npm_")}[A-Za-z\d]{36,}`,
   "slack-token": String.raw`xox[a-z]-[A-Za-z\d-]{10,}`,
   "slack-webhook": String.raw`hooks\.slack\.com/services/[A-Za-z\d/]{20,}`,
   "google-api-key": String.raw`AIza[\w-]{35,}`,
-  "stripe-secret-key": String.raw`${START}[sr]k_(?:live|test)_[A-Za-z\d]{16,}`,
-  "openai-style-secret-key": String.raw`${START}sk-(?:ant-[\w-]{20,}|[\w-]{37,})`,
-  jwt: String.raw`${START}eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`,
+  "stripe-secret-key": String.raw`${starting("[sr]k_")}(?:live|test)_[A-Za-z\d]{16,}`,
+  "openai-style-secret-key": String.raw`${starting("sk-")}(?:ant-[\w-]{20,}|[\w-]{37,})`,
+  jwt: String.raw`${starting("eyJ")}[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`,
 };
 
 /** Secrets that their place gives away. The first group is the secret. */
