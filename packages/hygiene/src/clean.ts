@@ -5,7 +5,7 @@ import { Checkout } from "./gates/checkout.js";
 import { type ClaimOptions, type ClaimResult, checkClaimsIn } from "./gates/claims.js";
 import { checkQuotesIn, countQuoteChecks } from "./gates/quotes.js";
 import { identifyFindings } from "./identity.js";
-import { type IntakeOptions, type Pass, type PassProblem, redactTexts, takeIn } from "./intake.js";
+import { dismissOutOfScope, type IntakeOptions, type Pass, type PassProblem, redactTexts, takeIn } from "./intake.js";
 import { groupDuplicates } from "./merge/group.js";
 import { mergeFindings } from "./merge/merge.js";
 import { type GroupingOptions, regroup } from "./merge/regroup.js";
@@ -41,7 +41,7 @@ export async function cleanFindings(options: CleanOptions): Promise<CleanResult>
   const intake = takeIn(options.passes, options);
   // Quotes come first: duplicates are easier to see once their line numbers are right.
   const quoted = hasCode ? await checkQuotesIn(checkout, intake.findings) : intake.findings;
-  const grouping = await regroup(groupDuplicates(quoted), options);
+  const grouping = await regroup(groupDuplicates(dismissOutOfScope(quoted, options.passes)), options);
   const merged = sortFindings(grouping.groups.map(mergeFindings));
   const claims = verifyClaims && (await checkClaimsIn(checkout, merged, { ...options, verifyClaims }));
   const judged = (claims?.findings ?? merged).map((finding) =>

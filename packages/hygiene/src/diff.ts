@@ -60,6 +60,15 @@ export function filesOf(diff: Diff): readonly DiffFile[] {
   return typeof diff === "string" ? parseDiff(diff) : diff;
 }
 
+/** The number that a line of the old file has in the new one. A deleted line gives the place where it was. */
+export function lineAfter({ hunks }: DiffFile, oldLine: number): number {
+  const hunk = hunks.findLast(({ oldStart }) => oldStart <= oldLine);
+  if (!hunk) return oldLine;
+  const index = hunk.lines.findIndex((line) => line.oldLine === oldLine);
+  if (index < 0) return oldLine + (hunk.newStart + hunk.newLines) - (hunk.oldStart + hunk.oldLines);
+  return hunk.newStart + hunk.lines.slice(0, index).filter((line) => line.newLine).length;
+}
+
 /** One section per file where git marks them, so that the headers which the parser skips can be read beside it. */
 function sectionsOf(text: string): string[] {
   const plain = text.replace(/^\uFEFF/, "");

@@ -48,3 +48,4 @@ export {
   type VerdictInput,
   verdictOf,
 } from "./verdict.js";
+export { type Comparable, type Comparison, compareReviews } from "./compare.js";

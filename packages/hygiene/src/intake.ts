@@ -7,12 +7,15 @@ import { plural } from "./text.js";
 
 /** What one finder, model or linter reported. */
 export interface Pass {
+  /** Findings of passes with the same name are never merged, unless they are the same word for word. */
   name: string;
   /** Findings in planwerk's shape. They are read leniently. */
   findings: readonly unknown[];
   /** `done` by default. A failed pass makes the verdict `INCOMPLETE`. */
   status?: PassRecord["status"];
   reason?: string;
+  /** For a linter that ran over the whole repository: its findings in any other file are dismissed. */
+  files?: readonly string[];
 }
 
 export interface PassProblem extends ReadProblem {
@@ -35,7 +38,7 @@ export function takeIn(passes: readonly Pass[], { root, redact }: IntakeOptions)
     !passes.every((pass) => typeof pass?.name === "string" && Array.isArray(pass.findings))
   ) {
     throw new HygieneError("hygiene.bad-passes", "Each pass needs a name and a list of findings.", {
-      hint: 'Pass `passes: [{ name: "review", findings: [...] }]`. `readFindings` gets the list out of a reply\'s text.',
+      hint: 'Pass `passes: [{ name: "review", findings: [...] }]`. `readPass` makes a pass from JSON text.',
     });
   }
   const read = passes.map((pass: Pass) => ({ pass, ...normalizeFindings(pass.findings, { root }) }));
@@ -44,11 +47,18 @@ export function takeIn(passes: readonly Pass[], { root, redact }: IntakeOptions)
       const titleOfId = new Map(findings.map(({ id, title }) => [id, title]));
       return findings.map((finding) => redactTexts(asReported(finding, pass.name, titleOfId), redact));
     }),
-    passes: read.map(({ pass, findings }) => recordOf(pass, findings.length)),
+    passes: read.map(({ pass, problems }) => recordOf(pass, problems)),
     problems: read.flatMap(({ pass, problems }) =>
       problems.map((problem): PassProblem => ({ pass: pass.name, ...problem })),
     ),
   };
+}
+
+/** Call it once the file names are resolved. */
+export function dismissOutOfScope(findings: PassFinding[], passes: readonly Pass[]): PassFinding[] {
+  const scopes = new Map(passes.map(({ name, files }) => [name, files && new Set(["", ...files])]));
+  const dismissed = "The change does not touch this file.";
+  return findings.map((finding) => (scopes.get(finding.pass)?.has(finding.file) === false ? { ...finding, dismissed } : finding));
 }
 
 export function redactTexts<T>(value: T, redact?: (text: string) => string): T {
@@ -74,12 +84,13 @@ function asReported(finding: Draft, pass: string, titleOfId: Map<string | undefi
   });
 }
 
-function recordOf({ name, status = "done", reason, findings }: Pass, readable: number): PassRecord {
-  const unreadable = findings.length - readable;
+/** A pass that gave nothing readable has failed. It must not look like one that found nothing. */
+function recordOf({ name, status = "done", reason, findings }: Pass, problems: ReadProblem[]): PassRecord {
+  const unreadable = new Set(problems.filter(({ kept }) => !kept).map(({ position }) => position)).size;
   if (unreadable === 0 || status !== "done") return compact({ name, status, reason });
   return {
     name,
-    status: readable === 0 ? "failed" : "done",
+    status: unreadable === findings.length ? "failed" : "done",
     reason: `${unreadable} of ${plural(findings.length, "finding")} could not be read`,
   };
 }

@@ -1,7 +1,7 @@
 import { minBy } from "../collections.js";
 import type { Draft, Side } from "../schema.js";
 import type { Checkout } from "./checkout.js";
-import { hasWords, isDistinctive, type Quote } from "./quote.js";
+import { hasWords, isDistinctive, parseQuote, type Quote } from "./quote.js";
 import { distance, type Match, type Source } from "./source.js";
 
 export interface Location extends Match {
@@ -37,7 +37,7 @@ export async function locate(quote: Quote, finding: Draft, checkout: Checkout): 
   const onBase = firstMatch(bases, (base) => findWhole(quote, base, line));
   if (onBase) return { file, side: "base", ...onBase };
 
-  const elsewhere = await findElsewhere(quote, checkout);
+  const elsewhere = await findElsewhere(quote, finding, checkout);
   if (elsewhere) return elsewhere;
   const partOnHead = head && findLines(quote, head, line);
   if (partOnHead) return { file, side: "head", ...partOnHead };
@@ -62,16 +62,25 @@ function findRemoved(quote: Quote, { file, line }: Draft, checkout: Checkout): M
   return named && checkout.deletes(file, match) ? match : undefined;
 }
 
-async function findElsewhere(quote: Quote, checkout: Checkout): Promise<Location | undefined> {
+async function findElsewhere(quote: Quote, finding: Draft, checkout: Checkout): Promise<Location | undefined> {
   for (const needle of quote.whole.filter(isDistinctive)) {
     const found: Location[] = [];
     for (const file of await checkout.changedFilesFor(needle)) {
-      const match = (await checkout.head(file))?.nearest(needle);
-      if (match && found.push({ file, side: "head", ...match }) > 1) return undefined;
+      const source = await checkout.head(file);
+      const match = source?.nearest(needle);
+      if (!source || !match || mayBeReport(file, source, finding)) continue;
+      if (found.push({ file, side: "head", ...match }) > 1) return undefined;
     }
     if (found[0]) return found[0];
   }
   return undefined;
+}
+
+/** A saved reply or report in the checkout holds every quote, the invented ones too. It must not ground them. */
+function mayBeReport(file: string, source: Source, finding: Draft): boolean {
+  const extension = /\.(?:\w*jsonl?|sarif|md|txt|log|out|html)$/i.exec(file)?.[0];
+  if (!extension) return false;
+  return !finding.file.endsWith(extension) || parseQuote(finding.title).whole.some((needle) => source.nearest(needle));
 }
 
 /** The span of the quote's distinctive lines that lie together, around the one that is closest to its stated place. */

@@ -1,0 +1,28 @@
+import { verdictOf } from "../verdict.js";
+import { type DiagnosticOptions, diagnosticOf } from "./diagnostic.js";
+import type { Reportable } from "./markdown.js";
+import { printable } from "./prose.js";
+
+/** GitHub Actions workflow commands, one line per finding. Dismissed findings are left out. */
+export function renderAnnotations(report: Reportable, { shown = report.findings }: DiagnosticOptions = {}): string {
+  const lines = shown
+    .filter((finding) => !finding.dismissed)
+    .map((finding) => {
+      const { level, title, body, file, lines } = diagnosticOf(finding);
+      const properties = { file, line: lines?.start, endLine: lines?.end, title: finding.id ? `${finding.id}: ${title}` : title };
+      return command(level === "note" ? "notice" : level, properties, body || title);
+    });
+  if ((report.verdict ?? verdictOf(report)) === "INCOMPLETE") {
+    const failed = (report.passes ?? []).filter(({ status }) => status === "failed");
+    const reasons = failed.map(({ name, reason = "failed" }) => printable(`${name}: ${reason}`));
+    lines.unshift(command("error", { title: "INCOMPLETE" }, ["Findings may be missing.", ...reasons].join("\n")));
+  }
+  return lines.join("");
+}
+
+function command(name: string, properties: Record<string, string | number | undefined>, message: string): string {
+  const pairs = Object.entries(properties).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`,
+  );
+  return `::${name} ${pairs.join(",")}::${message.replace(/[%\r\n]/g, encodeURIComponent)}\n`;
+}

@@ -1,0 +1,48 @@
+import { isInsideCheckout } from "../read/path.js";
+import type { Draft } from "../schema.js";
+import { isSevere, isUngrounded, isUnverified } from "../verdict.js";
+import { locationOf } from "./finding.js";
+import { printable } from "./prose.js";
+
+/** A finding as the formats of linters see it: three levels, plain text, and places in the code after the change. */
+export interface Diagnostic {
+  level: "error" | "warning" | "note";
+  rule: string;
+  title: string;
+  body: string;
+  file?: string;
+  lines?: { start: number; end: number };
+}
+
+export interface DiagnosticOptions {
+  /** The findings to write, if not all of the report's. */
+  shown?: readonly Draft[];
+  /** Who reports them. Default `planwerk`. */
+  tool?: { name: string; version?: string };
+}
+
+export function diagnosticOf(finding: Draft): Diagnostic {
+  const { severity, title, problem, action, line, line_end = line } = finding;
+  const file = isInsideCheckout(finding.file) ? finding.file : undefined;
+  const deleted = finding.side === "base";
+  const paragraphs = [
+    problem !== title && problem,
+    action,
+    deleted && `This is about ${locationOf(finding)} as it was before the change.`,
+    isUngrounded(finding) && `Ungrounded: ${finding.snippet_check?.replace(/^demoted:\s*/, "")}.`,
+    finding.verification_note && `Refuted: ${finding.verification_note}`,
+  ];
+  const doubted = isUnverified(finding);
+  return {
+    level: doubted || severity === "INFO" ? "note" : isSevere(finding) ? "error" : "warning",
+    rule: finding.pattern ?? severity.toLowerCase(),
+    title: printable(doubted ? `Unverified: ${title}` : title),
+    body: printable(paragraphs.filter(Boolean).join("\n\n")),
+    file,
+    lines: file && line && line_end && !deleted ? { start: line, end: Math.max(line, line_end) } : undefined,
+  };
+}
+
+export function messageText({ title, body }: Diagnostic): string {
+  return body ? `${title}\n\n${body}` : title;
+}
