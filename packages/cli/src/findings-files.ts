@@ -28,7 +28,8 @@ export async function readFindingsFiles(names: readonly string[], cwd: string, r
       const text = await (name === STDIN ? readStream(process.stdin) : readText(path));
       result.passes.push(readPass(name === STDIN ? "stdin" : name, text, { root }));
       const inCheckout = relative(root, path).split(sep).join("/");
-      if (name !== STDIN && !inCheckout.startsWith("../")) result.ignore.push(`/${inCheckout.replace(/[\\*?[\] ]/g, "\\$&")}`);
+      if (name !== STDIN && !inCheckout.startsWith("../"))
+        result.ignore.push(`/${inCheckout.replace(/[\\*?[\] ]/g, "\\$&")}`);
     } catch (error) {
       const hint = error instanceof HygieneError ? error.hint : "Check the file's name.";
       throw usageError("cli.bad-findings-file", `Cannot read findings from ${name}: ${messageOf(error)}`, hint, error);

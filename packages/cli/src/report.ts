@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
 import { writePrivateFile } from "@planwerk/core/fs";
 import { type Finding, filterFindings, meetsSeverity, type Report } from "@planwerk/hygiene";
+import { renderAnnotations, renderRdjson, renderSarif } from "@planwerk/hygiene/report";
 import type { Config } from "./config/schema.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import type { ReportFlags } from "./flags/report.js";
 import { text, variable } from "./flags/values.js";
 import type { Invocation } from "./invocation.js";
+import { version } from "./package.js";
 import { renderForTerminal, type TerminalView } from "./terminal/findings.js";
 import { printable } from "./terminal/printable.js";
 
@@ -45,6 +47,12 @@ export async function printReport(
       return print(printable(view.markdown(shown)));
     case "json":
       return printJson({ ...report, findings: shown });
+    case "sarif":
+      return print(renderSarif(report, { shown, tool: { name: "planwerk", version } }));
+    case "rdjson":
+      return print(renderRdjson(report, { shown }));
+    case "github":
+      return print(renderAnnotations(report, { shown }));
   }
 }
 

@@ -3,7 +3,7 @@ import { type Diff, type DiffFile, filesOf, lineAfter } from "./diff.js";
 import { DISTINCTIVE_LENGTH } from "./gates/quote.js";
 import { fingerprintOf } from "./identity.js";
 import { lookalikes } from "./merge/candidates.js";
-import { type Groupable, profilesOf, lineAfter } from "./merge/profile.js";
+import { type Groupable, profilesOf } from "./merge/profile.js";
 import { type Closeness, closenessOf, margin } from "./merge/similarity.js";
 import type { Draft } from "./schema.js";
 import { codeLines, squeeze } from "./text.js";
@@ -35,7 +35,11 @@ export function compareReviews<Before extends Comparable, After extends Comparab
   after: readonly After[],
   options: { diff?: Diff } = {},
 ): Comparison<Before, After> {
-  const moves = new Map(filesOf(options.diff ?? []).filter(({ status }) => status !== "copied").map((file) => [file.oldPath, file]));
+  const moves = new Map(
+    filesOf(options.diff ?? [])
+      .filter(({ status }) => status !== "copied")
+      .map((file) => [file.oldPath, file]),
+  );
   const earlier = before.map((original) => ({ original, current: follow(original, moves.get(original.file)) }));
   const later = after.map((original) => ({ original, current: original }));
 
@@ -68,7 +72,11 @@ function follow(finding: Comparable, file?: DiffFile): Comparable {
 function pairByFingerprint<B, A>(earlier: Entry<B>[], later: Entry<A>[]): Map<Entry<A>, Entry<B>> {
   const keyOf = ({ current }: Entry<unknown>) => current.fingerprint?.replace(/-\d+$/, "") ?? fingerprintOf(current);
   const lineOf = (entry?: Entry<unknown>) => entry?.current.line ?? 0;
-  const byKey = <T>(entries: Entry<T>[]) => groupBy(entries.toSorted((a, b) => lineOf(a) - lineOf(b)), keyOf);
+  const byKey = <T>(entries: Entry<T>[]) =>
+    groupBy(
+      entries.toSorted((a, b) => lineOf(a) - lineOf(b)),
+      keyOf,
+    );
   const known = byKey(earlier);
   const pairs = new Map<Entry<A>, Entry<B>>();
   for (const [key, recent] of byKey(later)) {
@@ -103,7 +111,8 @@ function alikePairs<B, A>(earlier: Entry<B>[], later: Entry<A>[], linesFollowed:
   for (const inFile of groupBy(profiles, ({ finding }) => finding.file).values()) {
     for (const [a, b] of lookalikes(inFile, ({ finding }) => finding.pass === "before")) {
       const score = margin(a, b, closenessOverTime(a.finding, b.finding, linesFollowed));
-      if (score >= 0 && a.finding.old && b.finding.recent) scored.push({ pair: [a.finding.old, b.finding.recent], score });
+      if (score >= 0 && a.finding.old && b.finding.recent)
+        scored.push({ pair: [a.finding.old, b.finding.recent], score });
     }
   }
   return scored.sort((a, b) => b.score - a.score).map(({ pair }) => pair);

@@ -1,5 +1,6 @@
 export { type Anchor, type Anchored, anchorFindings } from "./anchor.js";
 export { type CleanOptions, type CleanResult, cleanFindings } from "./clean.js";
+export { type Comparable, type Comparison, compareReviews } from "./compare.js";
 export { type Diff, type DiffFile, type DiffHunk, type DiffLine, parseDiff } from "./diff.js";
 export { HygieneError } from "./error.js";
 export type { CheckoutOptions, ReadFile } from "./gates/checkout.js";
@@ -48,4 +49,3 @@ export {
   type VerdictInput,
   verdictOf,
 } from "./verdict.js";
-export { type Comparable, type Comparison, compareReviews } from "./compare.js";

@@ -58,7 +58,9 @@ export function takeIn(passes: readonly Pass[], { root, redact }: IntakeOptions)
 export function dismissOutOfScope(findings: PassFinding[], passes: readonly Pass[]): PassFinding[] {
   const scopes = new Map(passes.map(({ name, files }) => [name, files && new Set(["", ...files])]));
   const dismissed = "The change does not touch this file.";
-  return findings.map((finding) => (scopes.get(finding.pass)?.has(finding.file) === false ? { ...finding, dismissed } : finding));
+  return findings.map((finding) =>
+    scopes.get(finding.pass)?.has(finding.file) === false ? { ...finding, dismissed } : finding,
+  );
 }
 
 export function redactTexts<T>(value: T, redact?: (text: string) => string): T {

@@ -10,7 +10,9 @@ export interface Target {
 
 const PLACEHOLDER = /^\s*(?:\/\/|\/\*|#|--)?\s*(?:\.\.\.|…)(?:\s|$)/;
 const DIFF_LINE = /^(?:[+-](?![+-])|@@ )/;
-const SENTENCE = /^\s*\p{Lu}\p{Ll}+(?:,? (?:[\p{L}'-]+|`[^`]+`)){2}|^\s*\p{Lu}\p{Ll}+ [^=;{]*[^.]\.$|^\s*\p{sc=Han}/u;
+/** A capitalised word and two plain ones, five plain words and nothing else, a closing full stop, or Chinese. */
+const SENTENCE =
+  /^\s*(?:\p{Lu}\p{Ll}+(?:,? (?:[\p{L}'-]+|`[^`]+`)){2}(?:[ ,.]|$)(?!.*[;{(]$)|(?:\p{L}+ ){4,}\p{L}+$|\p{L}+ [^=;{]*\w\.$|\p{sc=Han})/u;
 
 /**
  * The finding's fix, indented like the code that it replaces; or nothing if one click on it could break the file.

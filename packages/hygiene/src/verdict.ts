@@ -95,11 +95,12 @@ export function filterFindings<T extends Draft>(findings: readonly T[], filter: 
     .slice(0, maxFindings || undefined);
 }
 
-/** Those that count come first; then by severity, confidence, the number of confirming passes, and place. */
+/** Those that count come first and dismissed ones last; then by severity, confidence, the number of confirming passes, and place. */
 export function sortFindings<T extends Draft>(findings: readonly T[]): T[] {
   return findings.toSorted(
     (a, b) =>
       Number(isCounted(b)) - Number(isCounted(a)) ||
+      Number(Boolean(a.dismissed)) - Number(Boolean(b.dismissed)) ||
       severityRank(a.severity) - severityRank(b.severity) ||
       confidenceRank(a.confidence) - confidenceRank(b.confidence) ||
       (b.confirmed_by?.length ?? 1) - (a.confirmed_by?.length ?? 1) ||

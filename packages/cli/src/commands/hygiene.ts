@@ -18,7 +18,10 @@ export function define(command: Command, action: Action): void {
     action<ChangeFlags & ReportFlags>((invocation) =>
       withChange(invocation, { needsModel: false }, async ({ change, config }) => {
         const settings = reportSettings(invocation.flags, config.review);
-        const report = await hygiene(change, await readFindingsFiles(invocation.args, invocation.cwd, change.repository.root));
+        const report = await hygiene(
+          change,
+          await readFindingsFiles(invocation.args, invocation.cwd, change.repository.root),
+        );
         for (const message of report.warnings) invocation.progress.onEvent({ type: "warning", message });
         await printReport(invocation, report, settings, {
           title: `Review: ${change.name}`,

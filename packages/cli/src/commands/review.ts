@@ -13,6 +13,7 @@ import { type Command, Option } from "commander";
 import { attribution } from "../attribution.js";
 import { type ChangeFlags, type OpenChange, withChange } from "../change.js";
 import { EXIT, type ExitCode } from "../exit.js";
+import { readFindingsFiles } from "../findings-files.js";
 import {
   addBrainFlags,
   addPatternFlags,
@@ -36,6 +37,7 @@ interface Flags extends ChangeFlags, PatternFlags, WikiFlags, BrainFlags, Report
   specialists?: boolean;
   coverageMap?: boolean;
   ignore?: string[];
+  ingest?: string[];
   dryRun?: boolean;
   printPrompt?: boolean;
 }
@@ -48,6 +50,7 @@ export function define(command: Command, action: Action): void {
     .option("--local", "review the current branch's pull request, in this clone if it is clean and up to date")
     .addOption(new Option("--force", "has no effect here: a review never changes a checkout").hideHelp())
     .option("--ignore <glob>", "leave these files out; repeatable", repeatable)
+    .option("--ingest <file>", "merge the findings of a SARIF, rdjson or planwerk JSON file; repeatable", repeatable)
     .option("--thorough", "add an adversarial pass")
     .option("--specialists", "add up to six specialists, by the files that changed")
     .option("--coverage-map", "rate the tests of each changed function")
@@ -69,8 +72,9 @@ export function define(command: Command, action: Action): void {
 }
 
 async function optionsOf(invocation: Invocation<Flags>, { change, config }: OpenChange): Promise<ReviewOptions> {
-  const { thorough, specialists, coverageMap, ignore = [] } = invocation.flags;
+  const { thorough, specialists, coverageMap, ignore = [], ingest = [] } = invocation.flags;
   const { pull } = change;
+  const ingested = await readFindingsFiles(ingest, invocation.cwd, pull ? invocation.cwd : change.repository.root);
   const knowledge = await knowledgeOptions(invocation, {
     brain: true,
     config,
@@ -78,7 +82,14 @@ async function optionsOf(invocation: Invocation<Flags>, { change, config }: Open
     repository: pull,
     atBase: Boolean(pull),
   });
-  return { thorough, specialists, coverageMap, knowledge, ignore: [...(config.review.ignore ?? []), ...ignore] };
+  return {
+    thorough,
+    specialists,
+    coverageMap,
+    knowledge,
+    ingest: ingested.passes,
+    ignore: [...(config.review.ignore ?? []), ...ignore, ...(pull ? [] : ingested.ignore)],
+  };
 }
 
 async function runReview(invocation: Invocation<Flags>, opened: OpenChange): Promise<ExitCode> {

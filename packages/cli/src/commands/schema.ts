@@ -4,6 +4,7 @@ import type { Action } from "../invocation.js";
 
 const SCHEMAS: Record<string, () => Promise<z.ZodType>> = {
   review: async () => (await import("@planwerk/workflows/review")).Review,
+  hygiene: async () => (await import("@planwerk/workflows/hygiene")).HygieneReport,
   config: async () => (await import("../config/schema.js")).Config,
 };
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { count, list, section, severity, toggle, word } from "./values.js";
 
-export const REPORT_FORMATS = ["markdown", "json"] as const;
+export const REPORT_FORMATS = ["markdown", "json", "sarif", "rdjson", "github"] as const;
 
 const patternKeys = { "max-patterns": count, patterns: list };
 const reportKeys = {

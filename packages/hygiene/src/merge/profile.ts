@@ -40,6 +40,8 @@ export function profilesOf<T extends Groupable>(findings: readonly T[]): Profile
     const weights = new Map<string, number>();
     for (const term of code) weights.set(term, WEAK);
     for (const term of tokenize(text.replace(CODE, " "))) weights.set(term, COMMONPLACE_TERMS.has(term) ? WEAK : 1);
+    // A text of filler words alone can still equal another.
+    if (weights.size === 0) weights.set(text, 1);
     return { finding, title: new Set(tokenize(title)), subjects: new Set([...code, ...tokenize(body)]), weights };
   });
   for (const siblings of groupBy(profiles, ({ finding }) => finding.pass).values()) weighByRarity(siblings);

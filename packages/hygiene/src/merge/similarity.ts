@@ -82,8 +82,10 @@ function differInSubject(a: Profile, b: Profile, closeness: Closeness): boolean 
   const hasOwnSubject = (one: Profile, other: Profile) => {
     const own = [...one.title].filter((term) => !other.title.has(term) && !REVIEW_WORDS.has(term));
     if (closeness === "near") return own.length > 0 && own.length <= shared;
-    // In one place the swapped word may be a synonym. A subject comes up again, and only in its own finding.
-    return one.title.size - shared <= 2 && own.some((term) => one.subjects.has(term) && !other.weights.has(term));
+    // In one place the swapped word may be a synonym. A subject comes up again or ends the title, in one finding only.
+    const isSubject = (term: string) =>
+      one.subjects.has(term) || (one.title.size === shared + 1 && term === [...one.title].at(-1));
+    return one.title.size - shared <= 2 && own.some((term) => isSubject(term) && !other.weights.has(term));
   };
   return hasOwnSubject(a, b) && hasOwnSubject(b, a);
 }

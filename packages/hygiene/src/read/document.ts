@@ -22,16 +22,21 @@ export function readFindings(document: unknown, options: ReadOptions = {}): Read
 export function readPass(name: string, document: unknown, options: ReadOptions = {}): Pass {
   const value = parse(document);
   // The pass is the provenance here, whatever passes its own run had.
-  const findings = entriesOf(value, options).map((entry) => (isObject(entry) ? { ...entry, confirmed_by: null } : entry));
+  const findings = entriesOf(value, options).map((entry) =>
+    isObject(entry) ? { ...entry, confirmed_by: null } : entry,
+  );
   const failed = at(value, "verdict") === "INCOMPLETE" || sarifFailed(value);
-  return failed ? { name, findings, status: "failed", reason: "The run that wrote it did not finish." } : { name, findings };
+  return failed
+    ? { name, findings, status: "failed", reason: "The run that wrote it did not finish." }
+    : { name, findings };
 }
 
 function parse(document: unknown): unknown {
   if (typeof document !== "string") return document;
   const text = document.trim();
   if (text === "") throw unreadable("It is empty.");
-  if (text.includes("\0")) throw new HygieneError("hygiene.bad-findings", "It is not UTF-8 text.", { hint: "Save it as UTF-8." });
+  if (text.includes("\0"))
+    throw new HygieneError("hygiene.bad-findings", "It is not UTF-8 text.", { hint: "Save it as UTF-8." });
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -76,7 +81,8 @@ function entriesOf(value: unknown, { root }: ReadOptions): unknown[] {
   }
   if (Array.isArray(value.findings) || value.findings === null) {
     const newer = typeof value.version === "number" && value.version > REPORT_VERSION;
-    if (newer) throw unreadable(`It is a report of version ${value.version}, and this planwerk reads ${REPORT_VERSION}.`);
+    if (newer)
+      throw unreadable(`It is a report of version ${value.version}, and this planwerk reads ${REPORT_VERSION}.`);
     return listAt(value, "findings");
   }
   if (isDiagnostic(value) || ("severity" in value && "title" in value)) return entriesOf([value], { root });

@@ -1,6 +1,12 @@
 import { at, textAt } from "./json.js";
 
-const SEVERITIES: Record<string, string> = { 0: "WARNING", 1: "CRITICAL", 2: "WARNING", 3: "INFO", UNKNOWN_SEVERITY: "WARNING" };
+const SEVERITIES: Record<string, string> = {
+  0: "WARNING",
+  1: "CRITICAL",
+  2: "WARNING",
+  3: "INFO",
+  UNKNOWN_SEVERITY: "WARNING",
+};
 
 /** One of reviewdog's diagnostics in the shape of a finding. `result` is the document around it, which holds defaults. */
 export function fromDiagnostic(diagnostic: unknown, result?: unknown): unknown {

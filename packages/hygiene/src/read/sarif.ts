@@ -68,7 +68,9 @@ function messageOf(result: unknown, rule: unknown, driver: unknown): string | un
   // `[text](1)` links to a related location of the log, which the finding does not carry.
   const text = template?.replace(/\[([^[\]]*)\]\(\d+\)/g, "$1");
   if (values.length === 0) return text;
-  return text?.replace(/\{(\d+)\}|\{\{|\}\}/g, (mark, index) => (index ? String(values[index] ?? mark) : mark.charAt(0)));
+  return text?.replace(/\{(\d+)\}|\{\{|\}\}/g, (mark, index) =>
+    index ? String(values[index] ?? mark) : mark.charAt(0),
+  );
 }
 
 function pathOf(location: unknown, run: unknown, root?: string): string | undefined {

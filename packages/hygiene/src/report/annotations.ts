@@ -9,7 +9,12 @@ export function renderAnnotations(report: Reportable, { shown = report.findings 
     .filter((finding) => !finding.dismissed)
     .map((finding) => {
       const { level, title, body, file, lines } = diagnosticOf(finding);
-      const properties = { file, line: lines?.start, endLine: lines?.end, title: finding.id ? `${finding.id}: ${title}` : title };
+      const properties = {
+        file,
+        line: lines?.start,
+        endLine: lines?.end,
+        title: finding.id ? `${finding.id}: ${title}` : title,
+      };
       return command(level === "note" ? "notice" : level, properties, body || title);
     });
   if ((report.verdict ?? verdictOf(report)) === "INCOMPLETE") {

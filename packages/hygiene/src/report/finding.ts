@@ -58,9 +58,9 @@ export function locationOf({ file, line, line_end }: Pick<Draft, "file" | "line"
   return file + (line ? `:${line}` : "") + (line && line_end && line_end > line ? `-${line_end}` : "");
 }
 
-/** A text that opens with a fence, a list or a quote needs a line of its own. */
+/** A text that may open with a fence, a list or a quote needs a line of its own. */
 function paragraph(label: string, text: string): string {
-  return `**${label}**:${/^(?:```|~~~|[-*+>|] |\d+[.)] )/.test(text) ? "\n\n" : " "}${text}`;
+  return `**${label}**:${/^(?:[\p{L}"(]|`[^`])/u.test(text) ? " " : "\n\n"}${text}`;
 }
 
 function facts(finding: Draft, { inline, link }: FindingOptions, write: Writer): string {

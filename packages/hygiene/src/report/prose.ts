@@ -3,11 +3,11 @@ import { oneLine } from "../text.js";
 
 type Node = ReturnType<typeof fromMarkdown> | ReturnType<typeof fromMarkdown>["children"][number];
 
-const MAY_BREAK_OUT = /<|!\[|```|~~~|^[\s>*+\d.)-]*#|^\s*[=-]+\s*$/m;
+const MAY_BREAK_OUT = /<|!\[|\]:|`|~~~|^[\s>*+\d.)-]*#|^\s*[=-]+\s*$/m;
 /** Escaping HTML uncovers the Markdown that was inside it, which may need escaping in turn. */
 const ROUNDS = 4;
 
-/** Markdown from a model, made unable to change the page around it: no HTML, images or headings, and no open fence. */
+/** Markdown from a model, made unable to change the page around it: no HTML, images, headings or link definitions, and no open fence. */
 export function contain(markdown: string): string {
   let text = printable(markdown).trim();
   for (let round = 0; round < ROUNDS; round++) {
@@ -51,8 +51,12 @@ function editsIn(node: Node, text: string, topLevel: boolean): { at: number; ins
   const end = node.position?.end.offset ?? 0;
   const source = text.slice(start, end);
   const escapeAt = (offset: number) => ({ at: start + offset, insert: "\\" });
-  if (node.type === "html") return [...source.matchAll(/(?<!\\)</g)].map(({ index }) => escapeAt(index));
-  if (node.type === "image" || node.type === "imageReference") return [escapeAt(0)];
+  if (node.type === "html" || node.type === "text") {
+    // A stray `<!--` or backtick in plain text could pair up with one in the next piece on its line.
+    const marks = source.matchAll(node.type === "html" ? /\\.|</g : /\\.|<(?=[a-z/!?])|`/gi);
+    return [...marks].filter(([mark]) => mark.length === 1).map(({ index }) => escapeAt(index));
+  }
+  if (node.type === "image" || node.type === "imageReference" || node.type === "definition") return [escapeAt(0)];
   if (node.type === "heading") return [escapeAt(source.startsWith("#") ? 0 : source.search(/(?<![=-])[=-]+\s*$/))];
   if (node.type === "code" && topLevel) {
     const fence = /^(?:`{3,}|~{3,})/.exec(source)?.[0];

@@ -1,7 +1,7 @@
 import { codeSpan, type MarkdownOptions, renderMarkdown } from "@planwerk/hygiene/report";
 import type { CoverageEntry } from "@planwerk/prompts";
 import { knowledgeNotes } from "../stages/knowledge-record.js";
-import { table, usageSection } from "../stages/markdown.js";
+import { notesSection, table, usageSection } from "../stages/markdown.js";
 import type { Review } from "./result.js";
 
 export function reviewMarkdown(review: Review, options: MarkdownOptions = {}): string {
@@ -13,7 +13,7 @@ export function reviewMarkdown(review: Review, options: MarkdownOptions = {}): s
     ...options,
     sections: [
       coverage ? coverageSection(coverage.entries) : "",
-      notes.length > 0 ? `## Notes\n\n${notes.map((note) => `- ${codeSpan(note)}`).join("\n")}` : "",
+      notesSection(notes),
       ...(options.sections ?? []),
       usageSection(usage),
     ],

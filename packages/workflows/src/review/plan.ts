@@ -1,4 +1,5 @@
 import { treeAt } from "@planwerk/git";
+import type { Pass } from "@planwerk/hygiene";
 import { adversarialPass, compliancePass, reviewPass } from "@planwerk/prompts";
 import { type Briefing, briefSessions } from "../stages/briefing.js";
 import type { Change } from "../stages/change.js";
@@ -18,6 +19,8 @@ export interface ReviewOptions {
   coverageMap?: boolean;
   /** Files to leave out, as `.gitignore` globs. */
   ignore?: readonly string[];
+  /** Findings from elsewhere, such as a linter. Those in files that the change does not touch are dismissed. */
+  ingest?: readonly Pass[];
   /** Which patterns to use, and whether to read the wiki. */
   knowledge?: KnowledgeOptions;
   /** Makes prompts that point to no temporary directory, for reading after the run. */

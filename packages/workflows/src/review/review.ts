@@ -18,7 +18,11 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
   for (const message of plan.warnings) services.onEvent?.({ type: "warning", message });
 
   const site = { cwd: change.repository.root, tree: change.tree, directories: plan.directories, ...plan.search };
-  const otherPasses = ruleChanges(plan.content.changed);
+  const files = plan.content.changed.map(({ path }) => path);
+  const otherPasses = [
+    ...ruleChanges(plan.content.changed),
+    ...(options.ingest ?? []).map((pass) => ({ ...pass, files })),
+  ];
   const [examined, coverage] = await allFinished([
     examine(change, plan, { otherPasses }, site, services),
     options.coverageMap ? mapCoverage(change, plan, site, services) : undefined,

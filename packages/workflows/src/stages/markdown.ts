@@ -8,6 +8,10 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
   return [head, head.map(() => "---"), ...rows].map(line).join("\n");
 }
 
+export function notesSection(notes: readonly string[]): string {
+  return notes.length > 0 ? `## Notes\n\n${notes.map((note) => `- ${codeSpan(note)}`).join("\n")}` : "";
+}
+
 /** What each pass cost. Nothing when no session ran. */
 export function usageSection({ passes, est_cost_usd }: Usage): string {
   if (passes.length === 0) return "";

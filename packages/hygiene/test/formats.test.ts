@@ -1,0 +1,196 @@
+import { createRequire } from "node:module";
+import { cleanFindings, normalizeFindings, ReportedFinding } from "@planwerk/hygiene";
+import { readFindings, readPass, renderAnnotations, renderRdjson, renderSarif } from "@planwerk/hygiene/report";
+import { describe, expect, test } from "vitest";
+import * as z from "zod";
+import { change, clean, finding } from "./helpers.js";
+
+describe("findings as models write them", () => {
+  const tidy = finding({ line: 4, line_end: 6, code_snippet: "a\nb" });
+  const json = JSON.stringify({ findings: [tidy] }, null, 2);
+
+  test.each([
+    ["lower-case and spaced labels", { severity: " warning", confidence: "Likely", actionability: "AUTO_FIX" }],
+    ["another scale", { severity: "Medium", confidence: "medium" }],
+    ["lines as strings", { line: "4", line_end: " 6" }],
+    ["a range as a string", { line: "L4-L6", line_end: null }],
+    ["a reversed range", { line: 6, line_end: 4 }],
+    ["lines in the file name", { file: "src/cart.ts:4-6", line: undefined, line_end: undefined }],
+    ["other field names", { file: undefined, path: tidy.file, line_end: undefined, endLine: 6 }],
+    ["nulls, blanks and unknown fields", { pattern: null, suggested_fix: "", mood: "grim" }],
+    ["an absolute path", { file: "/repo/./src//cart.ts" }],
+    ["CRLF, and a title on two lines", { code_snippet: "a\r\nb", title: tidy.title.replace(" ", "\n") }],
+  ])("%s", (_, fields) => {
+    expect(readFindings([{ ...tidy, ...fields }], { root: "/repo/" })).toEqual({ findings: [tidy], problems: [] });
+  });
+
+  test.each([
+    ["a BOM and CRLF", `\uFEFF${json.replaceAll("\n", "\r\n")}`],
+    ["a bare array", JSON.stringify([tidy])],
+    ["one finding alone", JSON.stringify(tidy)],
+    ["a fence after prose", `The handler returns {} on error.\n\`\`\`json\n${json}\n\`\`\`\nDone.`],
+  ])("%s", (_, text) => {
+    expect(readFindings(text).findings).toEqual([tidy]);
+  });
+
+  test("a wrong entry is reported by position and field, and the rest is read", () => {
+    const entries = [{ ...tidy, severity: "spicy" }, tidy, "text", { ...tidy, line_end: "soon" }, { severity: "INFO" }];
+    const { findings, problems } = normalizeFindings(entries);
+    expect(findings).toEqual([tidy, { ...tidy, line_end: undefined }]);
+    expect(problems).toMatchObject([
+      { position: 1, field: "severity", kept: false, entry: entries[0] },
+      { position: 3, field: "finding", kept: false },
+      { position: 4, field: "line_end", kept: true },
+      { position: 5, field: "title", message: "it is missing" },
+    ]);
+  });
+
+  test("a pass with nothing readable has failed", async () => {
+    expect(await clean([{}])).toMatchObject({ verdict: "INCOMPLETE", passes: [{ status: "failed" }] });
+  });
+
+  test.each([
+    [" ", "empty"],
+    ['{"findings": [{"title": "x"', "not valid JSON"],
+    ['{"error": "rate limited"}', "no list"],
+    ['{"version": "1.0.0", "runs": []}', "SARIF 1.0.0"],
+    ['{"version": 2, "findings": []}', "version 2"],
+    ["[\0]\0", "UTF-8"],
+  ])("%j is refused, not read as no findings", (text, message) => {
+    expect(() => readFindings(text)).toThrow(message);
+  });
+
+  test("the finder's schema converts to draft 7 and asks for no record", () => {
+    const { required, properties } = z.toJSONSchema(ReportedFinding, { target: "draft-7" });
+    expect(required).toEqual(["severity", "title", "file", "problem", "action", "actionability", "confidence"]);
+    expect(Object.keys(properties)).not.toContain("claim_check");
+  });
+});
+
+describe("a linter's output", () => {
+  const place = (artifactLocation, region) => [{ physicalLocation: { artifactLocation, region } }];
+  const rule = {
+    id: "sql",
+    messageStrings: { m: { text: "{0} reaches [a query](1)." } },
+    properties: { "security-severity": "9.1" },
+  };
+  const run = {
+    tool: { driver: { name: "scan", rules: [rule] } },
+    originalUriBaseIds: { SRC: { uri: "src/", uriBaseId: "ROOT" }, ROOT: { uri: "file:///runner/work/" } },
+    artifacts: [{ location: { uri: "file:///C:/Repo/b.ts" } }],
+    results: [
+      {
+        ruleIndex: 0,
+        message: { id: "m", arguments: ["name"] },
+        locations: place(
+          { uri: "a%20b.ts", uriBaseId: "SRC" },
+          { startLine: 3, endLine: 5, endColumn: 1, snippet: { text: "s3cret" } },
+        ),
+      },
+      { message: { text: "Unused." }, locations: place({ index: 0 }), suppressions: [{ kind: "inSource" }] },
+      { kind: "pass", message: { text: "Fine." } },
+    ],
+  };
+
+  test("SARIF's rules, messages, bases and suppressions are resolved", () => {
+    const { findings, problems } = readFindings({ version: "2.1.0", runs: [run] }, { root: "c:\\repo" });
+    expect(problems).toEqual([]);
+    expect(findings).toMatchObject([
+      {
+        severity: "BLOCKING",
+        title: "name reaches a query.",
+        file: "src/a b.ts",
+        line: 3,
+        line_end: 4,
+        pattern: "sql",
+      },
+      { severity: "WARNING", file: "b.ts", tool: "scan", dismissed: expect.any(String) },
+    ]);
+    expect(JSON.stringify(findings)).not.toContain("s3cret");
+  });
+
+  test("a tool that did not finish is a failed pass", () => {
+    const runs = [{ ...run, invocations: [{ executionSuccessful: false }] }];
+    expect(readPass("scan", { version: "2.1.0", runs })).toMatchObject({ status: "failed", findings: [{}, {}] });
+  });
+
+  test("rdjson reads as one document or as lines", () => {
+    const diagnostic = {
+      message: "Unused x.",
+      location: { path: "a.go", range: { start: { line: 2 } } },
+      code: { value: "U1" },
+    };
+    const expected = { title: "Unused x.", file: "a.go", line: 2, pattern: "U1", severity: "CRITICAL", tool: "vet" };
+    const defaults = { source: { name: "vet" }, severity: "ERROR" };
+    expect(readFindings({ ...defaults, diagnostics: [diagnostic] }).findings).toMatchObject([expected]);
+    expect(readFindings(`${JSON.stringify({ ...diagnostic, ...defaults })}\n`.repeat(2)).findings).toMatchObject([
+      expected,
+      expected,
+    ]);
+    expect(readFindings({ source: defaults.source }).findings).toEqual([]);
+  });
+});
+
+describe("writing", async () => {
+  const file = "src/größe, 100%.ts";
+  const code = change({ [file]: "  checkTheOldLimit(cart);\n" }, { [file]: "  const total = price * count;\n" });
+  const findings = [
+    finding({
+      file,
+      severity: "CRITICAL",
+      code_snippet: "const total = price * count;",
+      suggested_fix: "const total = 0;",
+    }),
+    finding({
+      file,
+      title: "Limit gone",
+      problem: "100%\n::stop-commands::x",
+      code_snippet: "checkTheOldLimit(cart);",
+    }),
+    finding({ file: "", title: "No tests" }),
+    finding({ file, title: "Old news", dismissed: "Rejected.", tool: "lint" }),
+  ];
+  const report = await cleanFindings({
+    ...code,
+    passes: [
+      { name: "a", findings },
+      { name: "b", findings: [], status: "failed" },
+    ],
+  });
+
+  test("SARIF meets the published schema", () => {
+    // The schema is draft 4, which the Ajv beside it reads.
+    const require = createRequire(createRequire(import.meta.url).resolve("@microsoft/jest-sarif"));
+    const ajv = new (require("ajv"))({ schemaId: "auto" }).addMetaSchema(
+      require("ajv/lib/refs/json-schema-draft-04.json"),
+    );
+    const validate = ajv.compile(require("./schemas/sarif-2.1.0-rtm.5.json"));
+    const log = JSON.parse(renderSarif(report));
+    expect([validate(log), validate.errors]).toEqual([true, null]);
+    expect(validate(JSON.parse(renderSarif({ findings: [] })))).toBe(true);
+    expect(validate({ ...log, runs: [{ ...log.runs[0], results: [{ level: "fatal" }] }] })).toBe(false);
+    expect(log.runs[0].results.map(({ level }) => level)).toEqual(["error", "warning", "note", "warning"]);
+  });
+
+  test("SARIF and JSON read back without loss, and stay incomplete", () => {
+    for (const text of [renderSarif(report), JSON.stringify(report)]) {
+      expect(readFindings(text)).toEqual({ findings: report.findings, problems: [] });
+      expect(readPass("again", text).status).toBe("failed");
+    }
+  });
+
+  test("rdjson carries the safe suggestion, and no line for deleted code", () => {
+    const range = { start: { line: 1 }, end: { line: 1 } };
+    const [first, second, third, ...rest] = JSON.parse(renderRdjson(report)).diagnostics;
+    expect(first).toMatchObject({ severity: "ERROR", suggestions: [{ range, text: "  const total = 0;" }] });
+    expect(second.location).toEqual({ path: file });
+    expect([third.severity, rest]).toEqual(["INFO", []]);
+    expect(readFindings(renderRdjson(report)).findings[0]).toMatchObject({ title: findings[0].title, file, line: 1 });
+  });
+
+  test("an annotation is one line, whatever the text holds", () => {
+    const lines = renderAnnotations(report).trimEnd().split("\n");
+    expect(lines.map((line) => line.split(" ")[0])).toEqual(["::error", "::error", "::warning", "::notice"]);
+    expect(lines[2]).toMatch(/^::warning file=src\/größe%2C 100%25.ts,title=W-001%3A Limit gone::100%25%0A::stop/);
+  });
+});
