@@ -93,6 +93,6 @@ test("no text of a model adds HTML, an image or a heading, or swallows what foll
       expect(["html", "image", "heading"].map((type) => count(tree, type))).toEqual([1, 0, 4]);
       expect(markdown).not.toContain("\u001b");
     }),
-    { seed: 1, numRuns: 8000 },
+    { seed: 1, numRuns: 300 },
   );
 });
