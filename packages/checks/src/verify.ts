@@ -65,6 +65,7 @@ export interface Setting {
   baseCommit: string;
   plan: CheckPlan;
   session: Session;
+  credentialsWithheld: boolean;
   caveats: Caveat[];
 }
 
@@ -85,7 +86,16 @@ export async function prepareVerification(options: VerifyOptions): Promise<Setti
     (path): Caveat => ({ kind: "base", message: `The worktree ${path} of an earlier run could not be removed.` }),
   );
   const session = { env: access.env, logDirectory, concurrency: plan.concurrency, signal, onEvent };
-  return { repository, project, ...base, plan, session, caveats: [...plan.caveats, ...access.caveats, ...leftovers] };
+  const credentialsWithheld = options.credentials === "withhold" || access.caveats.length > 0;
+  return {
+    repository,
+    project,
+    ...base,
+    plan,
+    session,
+    credentialsWithheld,
+    caveats: [...plan.caveats, ...access.caveats, ...leftovers],
+  };
 }
 
 export async function verifyIn(setting: Setting, options: VerifyOptions): Promise<Verification> {

@@ -24,6 +24,7 @@ export {
   captureInstructionsPass,
   instructionCaptureRule,
 } from "./passes/capture-instructions.js";
+export { proposeChecksPass, type RepairChecksInput, repairChecksPass } from "./passes/checks.js";
 export { type ClaimCheckInput, claimCheckPass } from "./passes/claim-check.js";
 export { compliancePass } from "./passes/compliance.js";
 export { CoverageEntry, coverageMapPass } from "./passes/coverage-map.js";

@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { relative } from "node:path";
-import { messageOf, PlanwerkError, redact } from "@planwerk/core";
+import { PlanwerkError, redact } from "@planwerk/core";
 import { type GitOptions, openRepository } from "@planwerk/git";
 import { invalid, planFromConfig } from "./config.js";
 import { planFromConventions } from "./conventions.js";
@@ -8,14 +8,16 @@ import { type CheckPlan, checkOf, commandLine, planOf } from "./plan.js";
 import { openProject, type Project } from "./project.js";
 import { type ProposedCheck, planFromProposal } from "./proposal.js";
 
+type Proposer = (root: string) => Promise<readonly ProposedCheck[]>;
+
 /** Where the checks may come from. The first source that gives any wins. */
 export interface CheckSources {
   /** An executable and its arguments. It runs in `directory`. */
   command?: readonly string[] | undefined;
   /** The value of the config file's `checks:` key. */
   config?: unknown;
-  /** Asked once, and only when the repository's conventions give no check. */
-  propose?: (() => Promise<readonly ProposedCheck[]>) | undefined;
+  /** Asked once, with the checkout's root, and only when the repository's conventions give no check. */
+  propose?: Proposer | undefined;
 }
 
 export interface FindOptions extends CheckSources, GitOptions {
@@ -38,7 +40,7 @@ export async function planFor(
     return { ...configured, source: "command", checks: [{ ...check, id: redact(commandLine(check)) }] };
   }
   let found = configured.checks.length > 0 ? configured : await planFromConventions(project);
-  if (found.checks.length === 0 && propose) found = await proposed(await propose(), project, found);
+  if (found.checks.length === 0 && propose) found = await proposed(propose, project, found);
   const ids = found.checks.map(({ id }) => id);
   for (const fixer of configured.fixers) {
     const stranger = fixer.fixes.find((id) => !ids.includes(id));
@@ -48,15 +50,13 @@ export async function planFor(
   return { ...configured, source: found.source, checks: found.checks, caveats: found.caveats };
 }
 
-async function proposed(
-  checks: readonly ProposedCheck[],
-  project: Project,
-  { caveats }: CheckPlan,
-): Promise<CheckPlan> {
+async function proposed(propose: Proposer, project: Project, { caveats }: CheckPlan): Promise<CheckPlan> {
   try {
-    return { ...(await planFromProposal(checks, project)), caveats };
+    return { ...(await planFromProposal(await propose(project.root), project)), caveats };
   } catch (error) {
-    if (!(error instanceof PlanwerkError)) throw error;
-    return planOf("none", { caveats: [...caveats, { kind: "check-not-run", message: messageOf(error) }] });
+    if (!(error instanceof PlanwerkError) || error.kind === "cancelled") throw error;
+    return planOf("none", {
+      caveats: [...caveats, { kind: "check-not-run", message: `No proposed check ran. ${error.message}` }],
+    });
   }
 }

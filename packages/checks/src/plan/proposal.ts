@@ -60,7 +60,7 @@ async function objectionTo(check: Check, project: Project): Promise<string | und
 }
 
 function refusal(problem: string): PlanwerkError {
-  return new PlanwerkError("checks.invalid-proposal", `The proposed checks were refused. ${problem}`, {
+  return new PlanwerkError("checks.invalid-proposal", `The proposal was refused. ${problem}`, {
     hint: "Name the command after `--`, or list the checks under `checks:` in .planwerk/config.yaml.",
   });
 }

@@ -26,6 +26,8 @@ export interface RepairRequest {
   checks: readonly { id: string; command: string; cwd: string; excerpt: string }[];
   scope: readonly string[] | undefined;
   earlier: readonly RepairAttempt[];
+  /** The checks run without credentials, so the change's code is not trusted. */
+  credentialsWithheld: boolean;
   signal: AbortSignal | undefined;
 }
 
@@ -128,7 +130,7 @@ function openFailures({ related_failures, unknown_failures }: Verification): Che
 async function requestFor(
   current: Verification,
   round: Pick<RepairRequest, "attempt" | "earlier" | "scope" | "signal">,
-  { plan }: Setting,
+  { plan, credentialsWithheld }: Setting,
 ): Promise<RepairRequest> {
   const failures = openFailures(current);
   const checks = [];
@@ -147,7 +149,15 @@ async function requestFor(
     });
   }
   const { path: directory, base_revision: baseRevision } = current.workspace;
-  return { directory, baseRevision, changedFiles: current.changed_files, failures, checks, ...round };
+  return {
+    directory,
+    baseRevision,
+    changedFiles: current.changed_files,
+    failures,
+    checks,
+    credentialsWithheld,
+    ...round,
+  };
 }
 
 /** A check that turns green because it looks at less has proved nothing. */

@@ -9,6 +9,7 @@ interface CommandEntry {
 /** Every command, in the order of the help text. */
 export const COMMANDS: Record<string, CommandEntry> = {
   review: { summary: "review your branch or a pull request", load: () => import("./review.js") },
+  check: { summary: "run the checks, and tell what your change broke", load: () => import("./check.js") },
   hygiene: { summary: "ground and merge findings from files, with no model", load: () => import("./hygiene.js") },
 
   patterns: { summary: "list, show and check review patterns", load: () => import("./patterns.js") },

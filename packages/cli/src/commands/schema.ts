@@ -5,6 +5,7 @@ import type { Action } from "../invocation.js";
 const SCHEMAS: Record<string, () => Promise<z.ZodType>> = {
   review: async () => (await import("@planwerk/workflows/review")).Review,
   hygiene: async () => (await import("@planwerk/workflows/hygiene")).HygieneReport,
+  check: async () => (await import("@planwerk/workflows/check")).CheckResult,
   config: async () => (await import("../config/schema.js")).Config,
 };
 

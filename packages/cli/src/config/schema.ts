@@ -1,3 +1,4 @@
+import { ChecksConfig } from "@planwerk/checks";
 import * as z from "zod";
 import { count, list, section, severity, toggle, word } from "./values.js";
 
@@ -21,6 +22,7 @@ export const Config = z.strictObject({
   wiki: section({ enabled: toggle, repo: z.string(), ref: z.string() }),
   capture: section({ wiki: toggle }),
   brain: section({ enabled: toggle }),
+  checks: ChecksConfig.optional(),
   "pass-env": list.optional(),
 });
 export type Config = z.infer<typeof Config>;

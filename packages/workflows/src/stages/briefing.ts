@@ -66,7 +66,7 @@ export async function briefSessions(
   if (memory.unlisted > 0) warnings.push(`${memory.unlisted} memory pages do not fit in the prompt's 64 KB.`);
   const guidance: Guidance = {
     patterns: patternsText(patterns, patternsAt),
-    instructions: sections(...rules.instructions.map(({ path, text }) => `File: ${path}\n${text}`)),
+    instructions: instructionsText(rules),
     glossary: rules.glossary?.text,
     memory: memory.text,
   };
@@ -84,6 +84,10 @@ export async function briefSessions(
     : {};
   const dispose = async (): Promise<void> => void (await Promise.all(directories.map((each) => each.dispose())));
   return { guidance, directories, search, warnings, dispose };
+}
+
+export function instructionsText({ instructions }: Knowledge["rules"]): string {
+  return sections(...instructions.map(({ path, text }) => `File: ${path}\n${text}`));
 }
 
 function patternsText(patterns: readonly Pattern[], directory: string | undefined): string {
