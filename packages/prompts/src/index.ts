@@ -15,10 +15,11 @@ export {
 } from "./blocks/issue.js";
 export { elaborationRules, issueFormat, referenceRule } from "./blocks/issue-format.js";
 export { proseRules } from "./blocks/prose.js";
-export { PageProposal, pageRules } from "./blocks/wiki-pages.js";
+export { PageProposal, pageRules, type WikiView } from "./blocks/wiki-pages.js";
 export { type Pass, type Prompt, promptText } from "./pass.js";
 export { adversarialPass } from "./passes/adversarial.js";
 export { brainAnalysisPass, brainReviewPass, type PageVerdict, type UnitInput } from "./passes/brain-bootstrap.js";
+export { type CaptureInput, capturePass, type Rejection } from "./passes/capture.js";
 export {
   type CaptureInstructionsInput,
   captureInstructionsPass,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { section, untrusted } from "../text.js";
 
 const LONGEST_PAGE = 20_000;
 
@@ -26,6 +27,30 @@ export const PageProposal = z
   })
   .refine(({ path, text }) => isWellFormedPage(path, text), PAGE_FORM_FAULT);
 export type PageProposal = z.infer<typeof PageProposal>;
+
+const hasEachOnce = (list: readonly { path: string }[]): boolean =>
+  new Set(list.map(({ path }) => path.toLowerCase())).size === list.length;
+
+export const PagesReply = z.object({
+  pages: z.array(PageProposal).max(12).refine(hasEachOnce, "Propose each path once."),
+});
+
+/** The pages that exist: one line each, and the folders that hold them. */
+export interface WikiView {
+  index: string;
+  memoryFolder: string;
+  patternFolder: string;
+}
+
+export function pagesBlock({ index, memoryFolder, patternFolder }: WikiView): string {
+  return section(
+    "The pages so far",
+    index
+      ? `Those under memory/ are in ${memoryFolder}, and those under review_patterns/ in ${patternFolder}. Read a page before you replace it or rule on its subject.`
+      : "There are none yet.",
+    untrusted("pages", index),
+  );
+}
 
 /** What earns a page in the project's wiki, and how one is laid out. */
 export const pageRules: string = `## Wiki pages

@@ -1,24 +1,29 @@
 import * as z from "zod";
 import { dataRule, readOnlyRule, writingRule } from "../blocks/conduct.js";
-import { isWellFormedPage, PAGE_FORM_FAULT, PageProposal, PageText, pageRules } from "../blocks/wiki-pages.js";
+import {
+  isWellFormedPage,
+  PAGE_FORM_FAULT,
+  type PageProposal,
+  PagesReply,
+  PageText,
+  pageRules,
+  pagesBlock,
+  type WikiView,
+} from "../blocks/wiki-pages.js";
 import type { Pass } from "../pass.js";
 import { section, sections, untrusted } from "../text.js";
 
 export interface UnitInput {
   /** The unit's texts in order. `about` says who wrote one, when and where. */
   texts: readonly { about: object; text: string }[];
-  /** The pages so far: one line each, and the folders that hold them. */
-  pages: { index: string; memoryFolder: string; patternFolder: string };
+  pages: WikiView;
 }
-
-const hasEachOnce = (list: readonly { path: string }[]): boolean =>
-  new Set(list.map(({ path }) => path.toLowerCase())).size === list.length;
 
 export const brainAnalysisPass: Pass<UnitInput, { pages: PageProposal[] }> = {
   name: "brain-analysis",
   tier: "main",
   access: "read-only",
-  reply: z.object({ pages: z.array(PageProposal).max(12).refine(hasEachOnce, "Propose each path once.") }),
+  reply: PagesReply,
   prompt: (input) => ({
     ...unitPrompt(input),
     task: `## Your task
@@ -77,13 +82,7 @@ function unitPrompt({ texts, pages }: UnitInput): { system: string; shared: stri
       pageRules,
     ),
     shared: sections(
-      section(
-        "The pages so far",
-        pages.index
-          ? `Those under memory/ are in ${pages.memoryFolder}, and those under review_patterns/ in ${pages.patternFolder}. Read a page before you replace it or rule on its subject.`
-          : "There are none yet.",
-        untrusted("pages", pages.index),
-      ),
+      pagesBlock(pages),
       section(
         "The piece of history",
         "The first line of each text was added by a program and says whose it is. An association of owner, member or collaborator marks the project's own people.",

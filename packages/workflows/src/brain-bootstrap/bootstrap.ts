@@ -13,17 +13,11 @@ import { temporaryCheckout } from "@planwerk/git";
 import { formatRepo, type GitHubClient, type RepoRef } from "@planwerk/github";
 import { openWiki, type WikiAddress, type WikiWrite } from "@planwerk/patterns";
 import type { Services } from "../stages/services.js";
+import { readPages } from "../stages/wiki-pages.js";
 import { type Bench, distil, type PageRuling } from "./distil.js";
 import { pushPages, type UnpushedPage, unpushedPages } from "./publish.js";
 import { refreshPages } from "./refresh.js";
-import {
-  createWorkingDirectory,
-  readPages,
-  readWorkingSet,
-  saveState,
-  type WorkingSet,
-  workingDirectory,
-} from "./working-set.js";
+import { createWorkingDirectory, readWorkingSet, saveState, type WorkingSet, workingDirectory } from "./working-set.js";
 
 export interface BootstrapOptions {
   github: Pick<GitHubClient, "graphql" | "gitAuth" | "cloneUrl">;

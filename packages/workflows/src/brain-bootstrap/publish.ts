@@ -1,7 +1,8 @@
 import { digest } from "@planwerk/core/fs";
 import { type PageChange, type WikiAddress, type WikiWrite, writeWikiPages } from "@planwerk/patterns";
 import type { Surroundings } from "../stages/services.js";
-import { type Pages, readLocalPages, saveState, type WorkingSet } from "./working-set.js";
+import type { Pages } from "../stages/wiki-pages.js";
+import { readLocalPages, saveState, type WorkingSet } from "./working-set.js";
 
 export interface UnpushedPage extends PageChange {
   text: string;

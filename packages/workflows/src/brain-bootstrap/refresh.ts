@@ -1,5 +1,6 @@
 import { digest } from "@planwerk/core/fs";
-import { type Pages, readLocalPages, saveState, type WorkingSet, writeLocalPage } from "./working-set.js";
+import type { Pages } from "../stages/wiki-pages.js";
+import { readLocalPages, saveState, type WorkingSet, writeLocalPage } from "./working-set.js";
 
 /**
  * Merges the wiki into the local pages, a whole page at a time. A page that is unchanged or missing here takes the

@@ -2,15 +2,9 @@ import { lstat, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { usageError } from "@planwerk/core";
 import { ifExists, makePrivateDirectory, readText, writePrivateFile } from "@planwerk/core/fs";
-import {
-  directoryReader,
-  type FileReader,
-  markdownIn,
-  readTextFiles,
-  WIKI_MEMORY,
-  WIKI_PATTERNS,
-} from "@planwerk/patterns";
+import { directoryReader } from "@planwerk/patterns";
 import * as z from "zod";
+import { type Pages, readPages } from "../stages/wiki-pages.js";
 
 const FOLDER = ".planwerk-brain-sync";
 const STATE_FILE = "state.json";
@@ -25,9 +19,6 @@ const State = z.object({
   bases: z.record(z.string(), z.string()),
   diverged: z.array(z.string()),
 });
-
-/** Pages by their path in the wiki. */
-export type Pages = Map<string, string>;
 
 /** A bootstrap's progress and its pages, in a folder where a person can read and edit them. */
 export interface WorkingSet {
@@ -73,16 +64,6 @@ export async function readLocalPages({ directory }: WorkingSet): Promise<Pages> 
   const link = (await reader.list()).find(({ kind }) => kind === "symlink");
   if (link) refuse(`${link.path} is a symbolic link.`);
   return readPages(reader, refuse);
-}
-
-export async function readPages(reader: FileReader, warn: (message: string) => void): Promise<Pages> {
-  const all = await reader.list();
-  const entries = [WIKI_MEMORY, WIKI_PATTERNS]
-    .flatMap((folder) => markdownIn(all, folder))
-    .filter(({ path }) => !/(?:^|\/)\.|\\/.test(path));
-  const pages: Pages = new Map();
-  for await (const { path, text } of readTextFiles(reader, entries, warn)) pages.set(path, text);
-  return pages;
 }
 
 export function writeLocalPage({ directory }: WorkingSet, path: string, text: string | undefined): Promise<void> {
