@@ -16,25 +16,26 @@ const shapes = {
 const rows: Record<string, object> = {};
 for (const [name, shape] of Object.entries(shapes)) {
   const [small, large] = [generate(1, shape), generate(10, shape)];
-  const first = await cpuTime(() => cleanFindings(small), 1);
-  const [once, tenfold] = [await cpuTime(() => cleanFindings(small)), await cpuTime(() => cleanFindings(large), 3)];
+  const first = await bestTime(() => cleanFindings(small), 1);
+  const [once, tenfold] = [await bestTime(() => cleanFindings(small)), await bestTime(() => cleanFindings(large), 3)];
   const result = await cleanFindings(small);
-  const markdown = await cpuTime(() => renderMarkdown(result));
+  const markdown = await bestTime(() => renderMarkdown(result));
   const ratio = Number((tenfold / once).toFixed(1));
   rows[name] = { "first call": first, "1x": once, "10x": tenfold, ratio, markdown, findings: result.findings.length };
 }
 console.table(rows);
-console.log("Median ms of CPU. Target: 1x under 200 ms, and a ratio of at most 15.");
+console.log(
+  "Milliseconds, the best of several runs except for the first call. Target: 1x under 200 ms, and a ratio of at most 15.",
+);
 
-async function cpuTime(work: () => unknown, runs = RUNS): Promise<number> {
+async function bestTime(work: () => unknown, runs = RUNS): Promise<number> {
   const times: number[] = [];
   for (let run = 0; run < runs; run++) {
-    const start = process.cpuUsage();
+    const start = performance.now();
     await work();
-    const { user, system } = process.cpuUsage(start);
-    times.push((user + system) / 1000);
+    times.push(performance.now() - start);
   }
-  return Math.round(times.sort((a, b) => a - b)[runs >> 1] ?? 0);
+  return Math.round(Math.min(...times));
 }
 
 /** Findings come in pairs on one line. Of ten, one has an invented quote, one a far-off line and one the wrong file. */

@@ -43,6 +43,7 @@ export interface DiffFile {
 /** A unified diff, as text or parsed. */
 export type Diff = string | readonly DiffFile[];
 
+const GIT_HEADER = "diff --git ";
 const NO_FILE = "/dev/null";
 const KIND_OF_MODE: Record<string, DiffFile["kind"]> = { "120000": "symlink", "160000": "submodule" };
 const HINT = "Pass the whole, uncoloured output of `git diff`.";
@@ -73,7 +74,10 @@ export function lineAfter({ hunks }: DiffFile, oldLine: number): number {
 function sectionsOf(text: string): string[] {
   const plain = text.replace(/^\uFEFF/, "");
   const savedWithCrlf = /^[^\n]*\r\n/.test(plain);
-  return (savedWithCrlf ? plain.replaceAll("\r\n", "\n") : plain).split(/(?<=\n)(?=diff --git )/);
+  const sections = (savedWithCrlf ? plain.replaceAll("\r\n", "\n") : plain).split(`\n${GIT_HEADER}`);
+  return sections.map(
+    (text, index) => (index > 0 ? GIT_HEADER : "") + text + (index < sections.length - 1 ? "\n" : ""),
+  );
 }
 
 function parseSection(section: string): DiffFile[] {
@@ -101,7 +105,8 @@ function describeFile(patch: StructuredPatch, hunks: DiffHunk[], section: string
   const unchangedMode = /\nindex \w+\.\.\w+ (\d+)/.exec(section)?.[1];
   const { oldMode = unchangedMode, newMode = unchangedMode } = patch;
   const isBinary = patch.isBinary || section.includes("\nGIT binary patch\n");
-  const lines = hunks.flatMap((hunk) => hunk.lines);
+  const count = (kind: DiffLine["kind"]) =>
+    hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line.kind === kind).length, 0);
   return {
     path,
     oldPath,
@@ -109,8 +114,8 @@ function describeFile(patch: StructuredPatch, hunks: DiffHunk[], section: string
     kind: KIND_OF_MODE[newMode ?? oldMode ?? ""] ?? (isBinary ? "binary" : "text"),
     ...(oldMode && { oldMode }),
     ...(newMode && { newMode }),
-    additions: lines.filter((line) => line.kind === "added").length,
-    deletions: lines.filter((line) => line.kind === "deleted").length,
+    additions: count("added"),
+    deletions: count("deleted"),
     hunks,
   };
 }

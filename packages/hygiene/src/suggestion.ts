@@ -1,3 +1,4 @@
+import { ELIDED_LINE } from "./gates/quote.js";
 import type { Draft } from "./schema.js";
 import { codeLines, REDACTED, squeeze } from "./text.js";
 
@@ -8,7 +9,6 @@ export interface Target {
   below?: string;
 }
 
-const PLACEHOLDER = /^\s*(?:\/\/|\/\*|#|--)?\s*(?:\.\.\.|…)(?:\s|$)/;
 const DIFF_LINE = /^(?:[+-](?![+-])|@@ )/;
 /** A capitalised word and two plain ones, five plain words and nothing else, a closing full stop, or Chinese. */
 const SENTENCE =
@@ -30,7 +30,7 @@ export function suggestionFor(finding: Draft, target: Target): string | undefine
   const introduces = (pattern: RegExp) => has(fix, pattern) && !has(target.lines, pattern);
   const unsafe =
     has(fix, REDACTED) ||
-    [PLACEHOLDER, DIFF_LINE].some(introduces) ||
+    [ELIDED_LINE, DIFF_LINE].some(introduces) ||
     (SENTENCE.test(fix[0] ?? "") && !has(target.lines, SENTENCE)) ||
     repeatsNeighbour(fix, target) ||
     openBrackets(fix.join("\n")) !== openBrackets(original);

@@ -92,8 +92,13 @@ test("of two copies, the one nearer to the line is meant, even if it was deleted
   expect(await check({ line: 32, code_snippet: guard }, removed)).toMatchObject({ line: 32, side: "base" });
 });
 
-test("a finding that names one line of a longer quote keeps that line", async () => {
-  expect(await check({ line: 43, code_snippet: `${sum}\nif (sum > limit) {` })).toMatchObject({ line: 43 });
+test("a saved report in the change grounds nothing", async () => {
+  const code_snippet = "chargeTwice(cart.customer);";
+  const saved = JSON.stringify([finding({ code_snippet })]);
+  const withReport = change(base, { ...head, "findings.json": saved });
+  for (const file of ["src/cart.ts", "package.json"]) {
+    expect(await check({ file, code_snippet }, withReport)).toMatchObject({ file, confidence: "uncertain" });
+  }
 });
 
 test("the gate counts what it examined, and leaves a linter's finding alone", async () => {

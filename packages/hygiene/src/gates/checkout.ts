@@ -1,10 +1,11 @@
-import { append, groupBy, minBy } from "../collections.js";
+import { append, groupBy } from "../collections.js";
 import { type Diff, type DiffFile, filesOf } from "../diff.js";
 import { messageOf } from "../error.js";
 import { isInsideCheckout } from "../read/path.js";
 import type { Side } from "../schema.js";
 import type { Needle } from "./quote.js";
 import { type Match, Source } from "./source.js";
+import { WordIndex } from "./word-index.js";
 
 type Content = string | null | undefined;
 
@@ -33,7 +34,7 @@ export class Checkout {
   readonly #byName: Map<string, DiffFile[]>;
   readonly #sources = new Map<string, Promise<Source | undefined>>();
   readonly #shown = new Map<string, Source>();
-  #pathsByWord?: Promise<Map<string, string[]>>;
+  #index?: Promise<{ paths: string[]; words: WordIndex }>;
 
   constructor(options: CheckoutOptions) {
     this.#options = options;
@@ -106,19 +107,16 @@ export class Checkout {
 
   /** The changed files that can hold the needle, judged by its rarest word. */
   async changedFilesFor(needle: Needle): Promise<string[]> {
-    this.#pathsByWord ??= this.#indexChangedFiles();
-    const pathsByWord = await this.#pathsByWord;
-    const lists = needle.words.map((word) => pathsByWord.get(word) ?? []);
-    return minBy(lists, (paths) => paths.length) ?? [...this.#changed.keys()];
+    this.#index ??= this.#indexChangedFiles();
+    const { paths, words } = await this.#index;
+    return words.candidates(needle.words)?.map((position) => paths[position] ?? "") ?? paths;
   }
 
-  async #indexChangedFiles(): Promise<Map<string, string[]>> {
-    await this.prefetch(this.#changed.keys());
-    const pathsByWord = new Map<string, string[]>();
-    for (const path of this.#changed.keys()) {
-      for (const word of (await this.head(path))?.words().keys() ?? []) append(pathsByWord, word, path);
-    }
-    return pathsByWord;
+  async #indexChangedFiles(): Promise<{ paths: string[]; words: WordIndex }> {
+    const paths = [...this.#changed.keys()];
+    await this.prefetch(paths);
+    const sources = await Promise.all(paths.map((path) => this.head(path)));
+    return { paths, words: new WordIndex(sources.map((source) => source?.lines.join("\n") ?? "")) };
   }
 
   async #load(path: string, side: Side): Promise<Source | undefined> {

@@ -4,8 +4,8 @@ import { codeLines, REDACTED, squeeze } from "../text.js";
 export interface Needle {
   /** Literal runs in order. Any text may lie between two of them. */
   parts: string[];
-  /** The whole words that the first part holds, for a look-up in an index. */
-  words: string[];
+  /** The first part as it was written, less any word that is cut short: what an index can be asked for. */
+  words: string;
   /** The number of literal characters. */
   length: number;
 }
@@ -27,7 +27,7 @@ export const DISTINCTIVE_LENGTH = 16;
 export const WORD = /\w+/g;
 const COMMENT_MARK = /^(?:\/\/+|\/?\*+|#+|--)/;
 const LINE_NUMBER = /^([+-]?)\s*L?\d+(?:\s+\d+(?=\s))?(?:\s*[:|→│] ?|\s|$)/;
-const ELIDED_LINE = /^\s*(?:\/\/|\/\*|#|--)?\s*[[(]?(?:\.\.\.|…)(?:[\s\])].*)?$/;
+export const ELIDED_LINE = /^\s*(?:(?:\/\/|\/\*|#|--)\s*)?[[(]?(?:\.\.\.|…)(?:[\s\])].*)?$/;
 const DIFF_HEADER = /^(?:@@ |diff --git |--- a\/|\+\+\+ b\/)/;
 const GAP = new RegExp(`${REDACTED.source}|\\.\\.\\.|…`);
 
@@ -81,7 +81,6 @@ function toNeedle(text: string, gap: RegExp): Needle {
   const parts = pieces.map((piece) => piece.split("\n").map(comparable).join("")).filter(Boolean);
   // A word that touches a gap may be cut short.
   const first = pieces[0] ?? "";
-  const words = first.match(WORD) ?? [];
-  const whole = gap.test(text) ? words.slice(Number(/^\w/.test(first) && !text.startsWith(first)), -1) : words;
-  return { parts, words: whole, length: parts.reduce((sum, part) => sum + part.length, 0) };
+  const words = gap.test(text) ? first.replace(/^\w+/, "").replace(/\b\w+$/, "") : first;
+  return { parts, words, length: parts.reduce((sum, part) => sum + part.length, 0) };
 }

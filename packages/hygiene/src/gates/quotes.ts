@@ -46,13 +46,12 @@ async function checkQuote<T extends Draft>(finding: T, checkout: Checkout): Prom
 }
 
 function moveTo<T extends Draft>({ file, side, line, end }: Location, finding: T): T {
-  // A finding may name the one faulty line and quote the lines around it. It keeps its line, unless a fix needs the span.
-  const inside = finding.line !== undefined && line <= finding.line && (finding.line_end ?? finding.line) <= end;
-  const stays = inside && file === finding.file && finding.line !== line && !finding.suggested_fix;
-  const moved = !stays && (file !== finding.file || line !== finding.line);
+  const moved = file !== finding.file || line !== finding.line;
   return compact({
     ...finding,
-    ...(!stays && { file, line, line_end: end > line || finding.line_end ? end : undefined }),
+    file,
+    line,
+    line_end: end > line || finding.line_end ? end : undefined,
     side: side === "base" ? side : undefined,
     reported_at: moved ? compact({ file: finding.file, line: finding.line }) : finding.reported_at,
   });

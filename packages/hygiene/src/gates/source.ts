@@ -1,5 +1,6 @@
-import { append, floorIndex, minBy } from "../collections.js";
-import { comparable, type Needle, WORD } from "./quote.js";
+import { floorIndex, minBy } from "../collections.js";
+import { comparable, type Needle } from "./quote.js";
+import { WordIndex } from "./word-index.js";
 
 export interface Match {
   line: number;
@@ -15,16 +16,16 @@ const SMALL_TEXT = 20_000;
 
 /** The lines of one file, searchable without regard to white space. */
 export class Source {
-  readonly #lines: readonly string[];
+  readonly lines: readonly string[];
   readonly #numbers: readonly number[];
   readonly #text: string;
   /** Where each line starts in the text. */
   readonly #starts: number[] = [];
-  #linesByWord?: Map<string, number[]>;
+  #index?: WordIndex;
 
   /** `numbers` gives each line's number when only parts of the file are known. */
   constructor(lines: readonly string[], numbers = lines.map((_, index) => index + 1)) {
-    this.#lines = lines;
+    this.lines = lines;
     this.#numbers = numbers;
     const squeezed = lines.map(comparable);
     let length = 0;
@@ -48,27 +49,14 @@ export class Source {
   }
 
   all(needle: Needle): Match[] {
-    if (this.#text.length < SMALL_TEXT || needle.words.length === 0) return this.#search(needle, 0, this.#text.length);
-    const linesByWord = this.words();
-    const rarest = minBy(needle.words, (word) => linesByWord.get(word)?.length ?? 0) ?? "";
+    if (this.#text.length > SMALL_TEXT) this.#index ??= new WordIndex(this.lines);
+    const candidates = this.#index?.candidates(needle.words);
+    if (!candidates) return this.#search(needle, 0, this.#text.length);
     const reach = needle.parts[0]?.length ?? 0;
-    const matches = (linesByWord.get(rarest) ?? []).flatMap((index) =>
+    const matches = candidates.flatMap((index) =>
       this.#search(needle, Math.max(0, this.#offset(index) - reach), this.#offset(index + 1)),
     );
     return [...new Map(matches.map((match) => [match.line, match])).values()];
-  }
-
-  /** The indexes of the lines that hold each word. */
-  words(): ReadonlyMap<string, number[]> {
-    if (!this.#linesByWord) {
-      this.#linesByWord = new Map();
-      for (const [index, line] of this.#lines.entries()) {
-        for (const word of line.match(WORD) ?? []) {
-          if (this.#linesByWord.get(word)?.at(-1) !== index) append(this.#linesByWord, word, index);
-        }
-      }
-    }
-    return this.#linesByWord;
   }
 
   /** The matches that start in `[from, to)`, at most one to a line. */

@@ -15,17 +15,18 @@ export interface Groupable {
 /** A finding's words, prepared for comparison. */
 export interface Profile<T extends Groupable = Groupable> {
   finding: T;
-  title: Set<string>;
-  /** The terms of what the problem adds to the title, and those that the text marks as code. */
-  subjects: Set<string>;
+  tokenize(text: string): string[];
   /** All terms, as a vector of length 1. */
   weights: Map<string, number>;
-  /** Filled in when first needed. */
+  /** The terms that the text marks as code. */
+  code: string[];
+  /** Filled in when first needed. Most findings are never alike enough for that. */
   kinds?: { main: string[]; all: string[] };
+  terms?: { title: Set<string>; subjects: Set<string> };
 }
 
 /** Code in a text: a span in backticks, an identifier of several words, a member access or a call. */
-const CODE = /`[^`\n]+`|\b\w{1,80}?(?:[a-z][A-Z]|_|\.[a-zA-Z]\w)[\w.]*|\b\w+\(/g;
+const CODE = /`[^`\n]+`|\b\w+?(?:(?:[a-z][A-Z]|_|\.[a-zA-Z]\w)[\w.]*|\()/g;
 /** Different defects in one piece of code share its names, so a name says as little as a commonplace word. */
 const WEAK = 0.5;
 /** A report says what is wrong first. The rest only adds time. */
@@ -42,7 +43,7 @@ export function profilesOf<T extends Groupable>(findings: readonly T[]): Profile
     for (const term of tokenize(text.replace(CODE, " "))) weights.set(term, COMMONPLACE_TERMS.has(term) ? WEAK : 1);
     // A text of filler words alone can still equal another.
     if (weights.size === 0) weights.set(text, 1);
-    return { finding, title: new Set(tokenize(title)), subjects: new Set([...code, ...tokenize(body)]), weights };
+    return { finding, tokenize, weights, code };
   });
   for (const siblings of groupBy(profiles, ({ finding }) => finding.pass).values()) weighByRarity(siblings);
   return profiles;

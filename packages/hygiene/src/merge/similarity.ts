@@ -36,11 +36,13 @@ export function lastLine({ line = 0, line_end = 0 }: Groupable): number {
 
 /** By how much two findings are more alike than duplicates need to be. Below zero they are different defects. */
 export function margin(a: Profile, b: Profile, closeness: Closeness): number {
-  if (closeness === "apart" || differInSubject(a, b, closeness)) return Number.NEGATIVE_INFINITY;
+  if (closeness === "apart") return Number.NEGATIVE_INFINITY;
   const { cosine, shared } = overlap(a, b);
   const likeness = cosine * (USUAL_TERMS / Math.sqrt(a.weights.size * b.weights.size || 1)) ** 0.2;
   const byWords = likeness - THRESHOLDS[closeness];
-  const byKind = closeness === "unknown" || byWords < -SAME_KIND ? 0 : kindEvidence(a, b);
+  if (byWords < -SAME_KIND) return byWords;
+  if (differInSubject(a, b, closeness)) return Number.NEGATIVE_INFINITY;
+  const byKind = closeness === "unknown" ? 0 : kindEvidence(a, b);
   const onlyTopic = shared < FEWEST_SHARED && cosine < 0.6 && byKind <= 0;
   return onlyTopic ? Math.min(byWords + byKind, -0.01) : byWords + byKind;
 }
@@ -77,15 +79,24 @@ function kindsOf(profile: Profile): NonNullable<Profile["kinds"]> {
 
 /** "Missing nil check on user" and "Missing nil check on order": one sentence about two things. */
 function differInSubject(a: Profile, b: Profile, closeness: Closeness): boolean {
-  const shared = [...a.title].filter((term) => b.title.has(term)).length;
+  const shared = [...termsOf(a).title].filter((term) => termsOf(b).title.has(term)).length;
   if (shared < 2) return false;
   const hasOwnSubject = (one: Profile, other: Profile) => {
-    const own = [...one.title].filter((term) => !other.title.has(term) && !REVIEW_WORDS.has(term));
+    const { title, subjects } = termsOf(one);
+    const own = [...title].filter((term) => !termsOf(other).title.has(term) && !REVIEW_WORDS.has(term));
     if (closeness === "near") return own.length > 0 && own.length <= shared;
     // In one place the swapped word may be a synonym. A subject comes up again or ends the title, in one finding only.
-    const isSubject = (term: string) =>
-      one.subjects.has(term) || (one.title.size === shared + 1 && term === [...one.title].at(-1));
-    return one.title.size - shared <= 2 && own.some((term) => isSubject(term) && !other.weights.has(term));
+    const isSubject = (term: string) => subjects.has(term) || (title.size === shared + 1 && term === [...title].at(-1));
+    return title.size - shared <= 2 && own.some((term) => isSubject(term) && !other.weights.has(term));
   };
   return hasOwnSubject(a, b) && hasOwnSubject(b, a);
+}
+
+function termsOf(profile: Profile): NonNullable<Profile["terms"]> {
+  if (!profile.terms) {
+    const { title, body } = textOf(profile.finding);
+    const subjects = new Set([...profile.code, ...profile.tokenize(body)]);
+    profile.terms = { title: new Set(profile.tokenize(title)), subjects };
+  }
+  return profile.terms;
 }

@@ -3,7 +3,8 @@ import { oneLine } from "../text.js";
 
 type Node = ReturnType<typeof fromMarkdown> | ReturnType<typeof fromMarkdown>["children"][number];
 
-const MAY_BREAK_OUT = /<|!\[|\]:|`|~~~|^[\s>*+\d.)-]*#|^\s*[=-]+\s*$/m;
+const SIMPLE_SPAN = /(?<![`\\])`[\w .,()-]+`(?!`)/g;
+const MAY_BREAK_OUT = /<|!\[|\]:|`|~~~|^[ \t>*+\d.)-]*#|^[ \t>]*[=-]+[ \t]*$/m;
 /** Escaping HTML uncovers the Markdown that was inside it, which may need escaping in turn. */
 const ROUNDS = 4;
 
@@ -11,7 +12,7 @@ const ROUNDS = 4;
 export function contain(markdown: string): string {
   let text = printable(markdown).trim();
   for (let round = 0; round < ROUNDS; round++) {
-    const edits = MAY_BREAK_OUT.test(text) ? editsIn(fromMarkdown(text), text, true) : [];
+    const edits = MAY_BREAK_OUT.test(text.replace(SIMPLE_SPAN, "x")) ? editsIn(fromMarkdown(text), text, true) : [];
     if (edits.length === 0) return text;
     const cuts = edits.toSorted((a, b) => a.at - b.at);
     const pieces = cuts.map(({ at, insert }, index) => text.slice(cuts[index - 1]?.at ?? 0, at) + insert);
