@@ -28,7 +28,7 @@ interface Work {
 }
 
 /** Postings held in memory before they are merged into the file. */
-const BATCH = 400_000;
+const BATCH = 300_000;
 
 /** Indexes the files that differ from what `old` has seen, and returns the new index. `old` stays open. */
 export async function updateIndex(
@@ -54,7 +54,7 @@ export async function updateIndex(
         signal?.throwIfAborted();
       }
       const previous = index;
-      const changes = { dropped, added: postings.byKey };
+      const changes = { dropped, added: postings };
       index = publish(mirror, (file) =>
         writeIndex(file, previous, changes, catalog, done < work.length ? null : stamp),
       );

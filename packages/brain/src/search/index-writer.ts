@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { type Extent, FIELDS, type Footer, INDEX_VERSION, slotOf } from "./index-format.js";
 import type { IndexReader } from "./index-reader.js";
+import type { Postings } from "./postings.js";
 
 /** What the index knows about each entry, by slot. */
 export interface Catalog {
@@ -14,7 +15,7 @@ export interface Catalog {
 export interface Changes {
   /** 1 for each slot whose old postings no longer hold. */
   dropped: Uint8Array;
-  added: ReadonlyMap<string, readonly number[]>;
+  added: Postings;
 }
 
 /** A search reads one page for each key, so pages are small. */
@@ -57,11 +58,11 @@ export function writeIndex(
 }
 
 function merge(old: IndexReader | undefined, { dropped, added }: Changes, writer: PageWriter): void {
-  const addedKeys = [...added.keys()].sort();
+  const addedKeys = added.sortedKeys();
   let next = 0;
   const takeAdded = (): string => {
     const key = addedKeys[next++] as string;
-    for (const posting of added.get(key) ?? []) writer.add(posting);
+    added.each(key, (posting) => writer.add(posting));
     return key;
   };
   for (let at = 0; old && at < old.footer.pages.length; at++) {

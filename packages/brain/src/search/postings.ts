@@ -1,50 +1,82 @@
 import type { Entry } from "./entry.js";
-import { FIELDS, facetKey, posting } from "./index-format.js";
+import { FIELDS, facetKey, frequencyOf, posting, slotOf } from "./index-format.js";
 import { CHUNK, termsOf } from "./terms.js";
 
-/** Collects the postings of a batch of entries in memory. */
+/** Collects the postings of a batch of entries. An array for each key would take several times the memory. */
 export class Postings {
-  readonly byKey = new Map<string, number[]>();
   size = 0;
-  /** For each field, the lists that a chunk of text adds to. Most chunks come again, and splitting them is the cost. */
-  readonly #listsByChunk = FIELDS.map(() => new Map<string, number[][]>());
+  readonly #ids = new Map<string, number>();
+  /** By key id, where its newest posting is in `#chain`. */
+  readonly #newest: number[] = [];
+  /** Pairs of a posting and the place of the same key's previous one. Place 0 ends a chain. */
+  #chain = new Uint32Array(1024);
+  /** For each field, the key ids of a chunk of text. It is kept from its second sighting on, as many have only one. */
+  readonly #idsOfChunk = FIELDS.map(() => new Map<string, number[]>());
 
   /** Returns the length of each field as MiniSearch counts it: the number of different terms. */
   add(slot: number, entry: Entry): number[] {
-    const facets = [
-      facetKey("kind", entry.kind),
-      ...entry.labels.map((label) => facetKey("label", label)),
-      ...(entry.author ? [facetKey("author", entry.author)] : []),
-      ...(entry.state ? [facetKey("state", entry.state)] : []),
-      // GitHub counts a merged pull request as closed too.
-      ...(entry.state === "merged" ? [facetKey("state", "closed")] : []),
-    ];
-    for (const key of new Set(facets)) this.#list(key).push(posting(slot, 1));
+    for (const key of facetKeys(entry)) this.#count(this.#idOf(key), slot);
     const texts = { thread: entry.blocks.map(({ text }) => text).join("\n"), title: entry.title };
-    return FIELDS.map(({ name, mark }, field) => this.#addField(slot, mark, texts[name], this.#listsByChunk[field]));
-  }
-
-  #addField(slot: number, mark: string, text: string, known = new Map<string, number[][]>()): number {
-    const frequencies = new Map<number[], number>();
-    for (const chunk of text.match(CHUNK) ?? []) {
-      let lists = known.get(chunk);
-      if (!lists) {
-        lists = termsOf(chunk).map((term) => this.#list(mark + term));
-        known.set(chunk, lists);
+    return FIELDS.map(({ name, mark }, field) => {
+      const before = this.size;
+      const known = this.#idsOfChunk[field] as Map<string, number[]>;
+      for (const chunk of texts[name].match(CHUNK) ?? []) {
+        let ids = known.get(chunk);
+        if (!ids) {
+          const keysBefore = this.#ids.size;
+          ids = termsOf(chunk).map((term) => this.#idOf(mark + term));
+          if (this.#ids.size === keysBefore) known.set(chunk, ids);
+        }
+        for (const id of ids) this.#count(id, slot);
       }
-      for (const list of lists) frequencies.set(list, (frequencies.get(list) ?? 0) + 1);
-    }
-    for (const [list, frequency] of frequencies) list.push(posting(slot, frequency));
-    this.size += frequencies.size;
-    return frequencies.size;
+      return this.size - before;
+    });
   }
 
-  #list(key: string): number[] {
-    let list = this.byKey.get(key);
-    if (!list) {
-      list = [];
-      this.byKey.set(key, list);
-    }
-    return list;
+  sortedKeys(): string[] {
+    return [...this.#ids.keys()].sort();
   }
+
+  each(key: string, use: (posting: number) => void): void {
+    const chain = this.#chain;
+    for (let at = this.#newest[this.#idOf(key)] ?? 0; at > 0; at = chain[at + 1] ?? 0) use(chain[at] ?? 0);
+  }
+
+  #idOf(key: string): number {
+    let id = this.#ids.get(key);
+    if (id === undefined) {
+      id = this.#newest.push(0) - 1;
+      this.#ids.set(key, id);
+    }
+    return id;
+  }
+
+  #count(id: number, slot: number): void {
+    const newest = this.#newest[id] ?? 0;
+    const last = this.#chain[newest] ?? 0;
+    if (newest > 0 && slotOf(last) === slot) {
+      this.#chain[newest] = posting(slot, frequencyOf(last) + 1);
+      return;
+    }
+    const at = 2 * ++this.size;
+    if (at === this.#chain.length) {
+      const longer = new Uint32Array(2 * at);
+      longer.set(this.#chain);
+      this.#chain = longer;
+    }
+    this.#chain[at] = posting(slot, 1);
+    this.#chain[at + 1] = newest;
+    this.#newest[id] = at;
+  }
+}
+
+function facetKeys(entry: Entry): string[] {
+  return [
+    facetKey("kind", entry.kind),
+    ...entry.labels.map((label) => facetKey("label", label)),
+    ...(entry.author ? [facetKey("author", entry.author)] : []),
+    ...(entry.state ? [facetKey("state", entry.state)] : []),
+    // GitHub counts a merged pull request as closed too.
+    ...(entry.state === "merged" ? [facetKey("state", "closed")] : []),
+  ];
 }
