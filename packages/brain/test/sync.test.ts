@@ -142,10 +142,11 @@ test("every page of a long thread is read", async () => {
   expect(["thread", "thread-comment"].map((kind) => kinds.filter((one) => one === kind).length)).toEqual([130, 231]);
 });
 
-test("halves a batch that times out and waits out a rate limit", async () => {
+test("halves a batch or a page that times out and waits out a rate limit", async () => {
   const { server, mirror, sync, addIssues } = await setUp();
   addIssues(120);
   const timeout = server.fail("timeout", { on: ({ query = "" }) => query.split("...item").length > 21, times: 99 });
+  server.fail("timeout", { on: ({ variables }) => variables.size > 50, times: 99 });
   server.fail("primary-limit", { nth: 6, seconds: 1800 });
   const before = server.now();
   expect((await sync()).failures).toEqual([]);
@@ -205,6 +206,10 @@ test("mends files that were removed or damaged, and clears old drafts", async ()
     false,
     true,
   ]);
+
+  writeFiles(mirror, { "issues/5.md": "overwritten in place" });
+  await sync();
+  expect(filesOf(mirror)).toEqual(before);
 });
 
 test("the history follows a merge of an older branch and a rewritten branch, and a failed read resumes", async () => {

@@ -1,4 +1,4 @@
-import { type GitHubClient, parseAnswer, type RepoRef } from "@planwerk/github";
+import { type GitHubClient, isGitHubError, parseAnswer, type RepoRef } from "@planwerk/github";
 import * as z from "zod";
 
 /** A repository on GitHub and the client that reads it. */
@@ -29,16 +29,31 @@ export function pageOf<Node extends z.ZodType>(node: Node): z.ZodType<Page<z.out
     })) as z.ZodType<Page<z.output<Node>>>;
 }
 
-/** Asks for `fields` of the repository. They may use the variable `$after`, if it is given. */
+/** What the connection in a paged query takes. */
+export const PAGING = "first: $size, after: $after";
+
+/** Asks for one page of `fields` of the repository. */
 export async function queryRepository<Shape extends z.ZodType>(
   { github, repository: { owner, repo } }: Remote,
   fields: string,
   shape: Shape,
-  after?: string | null,
+  after: string | null,
 ): Promise<z.output<Shape>> {
-  const document = `query($owner: String!, $repo: String!${after === undefined ? "" : ", $after: String"}) {
+  const document = `query($owner: String!, $repo: String!, $after: String, $size: Int) {
     repository(owner: $owner, name: $repo) { ${fields} }
   }`;
-  const answer = await github.graphql(document, { owner, repo, after });
+  const answer = await queryPage(github, document, { owner, repo, after });
   return parseAnswer(shape, (answer as { repository?: unknown }).repository);
+}
+
+/** Sets `$size` to the most that GitHub allows, and halves it while the query times out. */
+export async function queryPage(github: Remote["github"], document: string, variables: object): Promise<unknown> {
+  for (const size of [100, 50, 25]) {
+    try {
+      return await github.graphql(document, { ...variables, size }, { retry: false });
+    } catch (error) {
+      if (!isGitHubError(error, "github.unavailable")) throw error;
+    }
+  }
+  return github.graphql(document, { ...variables, size: 12 });
 }

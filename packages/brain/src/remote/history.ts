@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { HistoryCommit } from "../mirror/history.js";
-import { PAGE_INFO, type Page, pageOf, queryRepository, type Remote } from "./connection.js";
+import { PAGE_INFO, PAGING, type Page, pageOf, queryRepository, type Remote } from "./connection.js";
 import { COMMIT, CommitNode } from "./item-nodes.js";
 
 export interface HistoryPage extends Page<HistoryCommit> {
@@ -18,7 +18,7 @@ const Answer = z.object({
 export async function readHistoryPage(remote: Remote, head: string, after: string | null): Promise<HistoryPage> {
   const fields = `nameWithOwner object(oid: ${JSON.stringify(head)}) { ... on Commit {
     all: history { totalCount }
-    history(first: 100, after: $after) { ${PAGE_INFO} nodes {
+    history(${PAGING}) { ${PAGE_INFO} nodes {
       ${COMMIT} associatedPullRequests(first: 5) { ${PAGE_INFO} nodes { number merged repository { nameWithOwner } } }
     } }
   } }`;

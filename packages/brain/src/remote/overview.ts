@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ItemKey } from "../mirror/item.js";
-import { PAGE_INFO, type Page, pageOf, queryRepository, type Remote } from "./connection.js";
+import { PAGE_INFO, PAGING, type Page, pageOf, queryRepository, type Remote } from "./connection.js";
 
 /** Enough of an item to tell whether its file is current. */
 export interface Listed extends ItemKey {
@@ -59,7 +59,7 @@ export async function* listByUpdate(
 
 function listing(kind: ItemKey["kind"]): string {
   const field = kind === "issue" ? "issues" : "pullRequests";
-  return `${field}(first: 100, after: $after, orderBy: { field: UPDATED_AT, direction: DESC }) {
+  return `${field}(${PAGING}, orderBy: { field: UPDATED_AT, direction: DESC }) {
     ${PAGE_INFO} nodes { number updatedAt comments { totalCount } }
   }`;
 }

@@ -1,7 +1,7 @@
-import { isGitHubError, parseAnswer } from "@planwerk/github";
+import { parseAnswer } from "@planwerk/github";
 import * as z from "zod";
 import type { Block, Item } from "../mirror/item.js";
-import { PAGE_INFO, type Page, pageOf, type Remote } from "./connection.js";
+import { PAGE_INFO, PAGING, type Page, pageOf, queryPage, type Remote } from "./connection.js";
 import {
   CLOSES,
   COMMENTS,
@@ -91,8 +91,6 @@ function blockOf(kind: Block["kind"], { body, author, authorAssociation, created
   };
 }
 
-const SMALLEST_PAGE = 12;
-
 async function wholeList<Node extends z.ZodType>(
   { github }: Remote,
   owner: { __typename: string; id: string },
@@ -100,19 +98,14 @@ async function wholeList<Node extends z.ZodType>(
   first: Page<z.output<Node>>,
 ): Promise<z.output<Node>[]> {
   const nodes = [...first.nodes];
-  for (let after = first.next, size = 100; after; ) {
+  for (let after = first.next; after; ) {
     const document = `query($id: ID!, $after: String, $size: Int) { node(id: $id) { ... on ${owner.__typename} {
-      page: ${field}(first: $size, after: $after) { ${PAGE_INFO} nodes { ${selection} } }
+      page: ${field}(${PAGING}) { ${PAGE_INFO} nodes { ${selection} } }
     } } }`;
-    try {
-      const answer = await github.graphql(document, { id: owner.id, after, size }, { retry: size <= SMALLEST_PAGE });
-      const { page } = parseAnswer(z.object({ node: z.object({ page: pageOf(node) }) }), answer).node;
-      nodes.push(...page.nodes);
-      after = page.next;
-    } catch (error) {
-      if (size <= SMALLEST_PAGE || !isGitHubError(error, "github.unavailable")) throw error;
-      size >>= 1;
-    }
+    const answer = await queryPage(github, document, { id: owner.id, after });
+    const { page } = parseAnswer(z.object({ node: z.object({ page: pageOf(node) }) }), answer).node;
+    nodes.push(...page.nodes);
+    after = page.next;
   }
   return nodes;
 }

@@ -13,13 +13,21 @@ import type { Changed, SyncRun } from "./run.js";
 const RECHECKED = 10;
 
 /** The cursor moves only at the end. A run that was killed lists again, and finds most files current. */
-export async function syncItems(run: SyncRun, damaged: readonly string[]): Promise<Changed> {
+export async function syncItems(run: SyncRun): Promise<Changed> {
   const { mirror, state, overview } = run;
   if (run.full && state.items.full_since === null) {
     state.items.full_since = Date.now();
     await writeState(mirror, state);
   }
-  const keys = await findDue(run, damaged);
+  const changed = await storeItems(run, await findDue(run));
+  const newest = Object.values(overview.newest).flatMap(({ nodes }) => nodes[0]?.updated_at ?? []);
+  state.items = { ...state.items, cursor: newest.sort().at(-1) ?? null, full_since: null };
+  return changed;
+}
+
+/** Fetches these items and makes their files match GitHub. */
+export async function storeItems(run: SyncRun, keys: readonly ItemKey[]): Promise<Changed> {
+  const { mirror, state } = run;
   let updated = 0;
   let removed = 0;
   let done = 0;
@@ -35,20 +43,18 @@ export async function syncItems(run: SyncRun, damaged: readonly string[]): Promi
     if (isChanged && !item) removed++;
     run.emit({ type: "fetching", part: "items", done: ++done, total: keys.length });
   }
-  const newest = Object.values(overview.newest).flatMap(({ nodes }) => nodes[0]?.updated_at ?? []);
-  const total = listItems(mirror).length;
-  state.items = { ...state.items, cursor: newest.sort().at(-1) ?? null, count: total, full_since: null };
-  return { updated, removed, total };
+  state.items.count = listItems(mirror).length;
+  return { updated, removed, total: state.items.count };
 }
 
-async function findDue(run: SyncRun, damaged: readonly string[]): Promise<ItemKey[]> {
+async function findDue(run: SyncRun): Promise<ItemKey[]> {
   const { mirror, state, overview } = run;
   const { full_since: fullSince, count } = state.items;
   const onDisk = listItems(mirror);
   const isFresh = (key: ItemKey): boolean =>
     fullSince === null || (statSync(join(mirror, itemPath(key)), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= fullSince;
   // No listing tells of a deleted item, so a full sync asks for every item that has a file.
-  const due = new Map(onDisk.filter((key) => !isFresh(key) || damaged.includes(itemPath(key))).map(entryOf));
+  const due = new Map(onDisk.filter((key) => !isFresh(key)).map(entryOf));
   const cursor = fullSince === null && onDisk.length >= count ? (state.items.cursor ?? "") : "";
 
   let listed = 0;

@@ -4,13 +4,13 @@ import { messageOf, PlanwerkError, usageError } from "@planwerk/core";
 import { type Environment, ifExists, makePrivateDirectory } from "@planwerk/core/fs";
 import { formatRepo, type RepoRef } from "@planwerk/github";
 import { withLock } from "../lock.js";
-import { ITEM_FOLDERS, mirrorDirectory } from "../mirror/layout.js";
+import { ITEM_FOLDERS, itemPath, listItems, mirrorDirectory } from "../mirror/layout.js";
 import { emptyState, hostName, type MirrorState, readState } from "../mirror/state.js";
 import { writeState } from "../mirror/write.js";
 import { readOverview } from "../remote/overview.js";
 import { prepareIndex } from "../search/open-index.js";
 import { syncHistory } from "./history.js";
-import { syncItems } from "./items.js";
+import { storeItems, syncItems } from "./items.js";
 import type { Changed, SyncEvent, SyncRun } from "./run.js";
 import { syncWiki, type WikiOutcome } from "./wiki.js";
 
@@ -63,14 +63,25 @@ export async function syncMirror(repository: RepoRef, options: SyncOptions): Pro
       }
     };
 
-    const damaged = state.synced_at ? await prepareIndex(mirror, { signal, onEvent }) : [];
-    const items = await attempt("items", () => syncItems(run, damaged));
+    const items = await attempt("items", () => syncItems(run));
     const history = await attempt("history", () => syncHistory(run));
     const wiki = await attempt("wiki", () => syncWiki(run));
-    const synced_at = failures.length === 0 ? new Date().toISOString().replace(/\.\d+/, "") : null;
-    if (synced_at) await writeState(mirror, { ...state, synced_at });
-    // Done here so that the first search is quick, and so that deleted text leaves the index with the mirror.
-    if (synced_at ?? state.synced_at) await prepareIndex(mirror, { signal, onEvent });
+    if (failures.length === 0) {
+      state.synced_at = new Date().toISOString().replace(/\.\d+/, "");
+      await writeState(mirror, state);
+    }
+    // Indexed here so that the first search is quick, and so that deleted text leaves the index with the mirror.
+    const damaged = new Set(state.synced_at ? await prepareIndex(mirror, { signal, onEvent }) : []);
+    if (damaged.size > 0) {
+      await attempt("items", () =>
+        storeItems(
+          run,
+          listItems(mirror).filter((key) => damaged.has(itemPath(key))),
+        ),
+      );
+      await prepareIndex(mirror, { signal, onEvent });
+    }
+    const synced_at = failures.length === 0 ? state.synced_at : null;
     return { repository: formatRepo(repository), mirror, synced_at, items, history, wiki, failures, warnings };
   });
 }

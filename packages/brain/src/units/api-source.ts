@@ -1,7 +1,7 @@
 import { ACTOR, ActorNode, type RepoRef } from "@planwerk/github";
 import * as z from "zod";
 import type { Item } from "../mirror/item.js";
-import { PAGE_INFO, pageOf, queryRepository, type Remote } from "../remote/connection.js";
+import { PAGE_INFO, PAGING, pageOf, queryRepository, type Remote } from "../remote/connection.js";
 import { fetchItems } from "../remote/fetch-items.js";
 import { extendHistory, readHistoryPage } from "../remote/history.js";
 import { CLOSER, CLOSES, ClosedEvents, firstPage, numberIn } from "../remote/item-nodes.js";
@@ -60,7 +60,7 @@ async function listAll<Node extends z.ZodType>(
   selection: string,
   node: Node,
 ): Promise<z.output<Node>[]> {
-  const fields = `page: ${field}(first: 100, after: $after, states: [${state}]) {
+  const fields = `page: ${field}(${PAGING}, states: [${state}]) {
     ${PAGE_INFO} nodes { number title closedAt ${selection} }
   }`;
   const shape = z.object({ page: pageOf(node) });
