@@ -11,6 +11,7 @@ const UNSPACED =
 const WORD = /[\p{L}\p{N}\p{M}_]+/gu;
 /** Anything longer is data rather than a name. It is kept by its beginning and not taken apart. */
 const LONGEST_WORD = 100;
+const UNUSUAL = new RegExp(String.raw`[\u0080-\uffff]|\b\w{${LONGEST_WORD + 1}}`);
 
 /** The terms under which a text is indexed, in order and with repeats. */
 export function termsOf(text: string): string[] {
@@ -24,6 +25,8 @@ export function queryTermsOf(text: string): string[] {
 
 /** A text as a phrase is looked for in it: each whole word, and each character of unspaced script. */
 export function wordsOf(text: string): string[] {
+  // A phrase of common words has thousands of texts read, and most need no more than this.
+  if (!UNUSUAL.test(text)) return text.toLowerCase().replaceAll("_", "").match(/\w+/g) ?? [];
   return analyse(
     text,
     (word, seam) => termsOfWord(word, seam).slice(0, 1),
