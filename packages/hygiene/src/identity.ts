@@ -5,9 +5,9 @@ import { compareText, sortFindings } from "./verdict.js";
 
 /**
  * Sorts the findings and gives each a unique id (`C-001`), a fingerprint and a fix class. Titles in `related_to`
- * become ids. Run it last: a merge can change a severity.
+ * become ids. Run it last: a merge can change a severity. `keepFingerprints` is for findings that have been posted.
  */
-export function identifyFindings(findings: readonly Draft[]): Finding[] {
+export function identifyFindings(findings: readonly Draft[], options: { keepFingerprints?: boolean } = {}): Finding[] {
   const counts = new Map<string, number>();
   const numbered = sortFindings(findings).map(({ id: _, ...finding }) => {
     const letter = finding.severity.charAt(0);
@@ -28,7 +28,7 @@ export function identifyFindings(findings: readonly Draft[]): Finding[] {
       ...(automatic && { fix_options: undefined, recommended_option: undefined, recommendation_reasoning: undefined }),
       fix_class: automatic ? "AUTO-FIX" : "ASK",
       related_to: related.size > 0 ? [...related] : undefined,
-      fingerprint: fingerprints.get(finding),
+      fingerprint: (options.keepFingerprints && finding.fingerprint) || fingerprints.get(finding),
     });
   });
 }

@@ -1,7 +1,7 @@
 export { type Anchor, type Anchored, anchorFindings } from "./anchor.js";
 export { type CleanOptions, type CleanResult, cleanFindings } from "./clean.js";
 export { type Comparable, type Comparison, compareReviews } from "./compare.js";
-export { type Diff, type DiffFile, type DiffHunk, type DiffLine, parseDiff } from "./diff.js";
+export { type Diff, type DiffFile, type DiffHunk, type DiffLine, lineAfter, parseDiff } from "./diff.js";
 export { HygieneError } from "./error.js";
 export type { CheckoutOptions, ReadFile } from "./gates/checkout.js";
 export { type ClaimOptions, type ClaimResult, checkClaims, type VerifyClaims } from "./gates/claims.js";

@@ -2,6 +2,7 @@ export { type ChangeView, changeBlock } from "./blocks/change.js";
 export { dataRule, readOnlyRule, writingRule } from "./blocks/conduct.js";
 export { numberedDiff } from "./blocks/diff.js";
 export { DEFAULT_DOMAINS, type Domain, domainList } from "./blocks/domains.js";
+export type { EarlierReviews } from "./blocks/earlier-reviews.js";
 export { FinderReply } from "./blocks/findings.js";
 export type { Guidance } from "./blocks/guidance.js";
 export { type HistorySearch, historySearchBlock } from "./blocks/history-search.js";
@@ -41,6 +42,7 @@ export {
 export { type Finder, type FinderInput, finder } from "./passes/finder.js";
 export { groupingPass } from "./passes/grouping.js";
 export { numberedCriteria, type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";
+export { recheckPass } from "./passes/recheck.js";
 export { type ReviewBrief, reviewPass } from "./passes/review.js";
 export { SPECIALTIES, type Specialty, specialistPass } from "./passes/specialists.js";
 export { bullets, section, sections, untrusted } from "./text.js";

@@ -6,6 +6,7 @@ import {
   coverageMapPass,
   groupingPass,
   numberedDiff,
+  recheckPass,
   reviewPass,
   SPECIALTIES,
   specialistPass,
@@ -53,6 +54,12 @@ test("the coverage map prompt", () => expectGolden("coverage-map", coverageMapPa
 
 test("the claim check prompt", () =>
   expectGolden("claim-check", claimCheckPass.prompt({ claims: [finding], base: change.base })));
+
+test("the prompts of a re-review", async () => {
+  const earlier = { since: change.base, open: [finding], dismissed: [{ ...finding, title: "A matter of taste" }] };
+  await expectGolden("review-again", { task: reviewPass().prompt({ change: { ...change, earlier } }).shared });
+  await expectGolden("recheck", recheckPass.prompt({ claims: [finding], since: change.base }));
+});
 
 test("the grouping prompt", () => expectGolden("grouping", groupingPass.prompt({ findings: [finding, finding] })));
 

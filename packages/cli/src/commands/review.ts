@@ -1,9 +1,12 @@
+import { type Finding, filterFindings } from "@planwerk/hygiene";
 import {
+  followUpNote,
   planReview,
   previewReview,
   type Review,
   type ReviewOptions,
   type ReviewPreview,
+  readReviewHistory,
   review,
   reviewMarkdown,
   reviewPrompts,
@@ -27,12 +30,21 @@ import { addReportFlags, type ReportFlags } from "../flags/report.js";
 import { repeatable, text } from "../flags/values.js";
 import type { Action, Invocation } from "../invocation.js";
 import { knowledgeOptions } from "../knowledge.js";
+import { addPostFlags, type PostFlags, postAndTell, postTarget } from "../posting.js";
 import { exitCodeOf, printReport, reportSettings } from "../report.js";
 import { surroundings, withServices } from "../services.js";
 import { columns } from "../terminal/columns.js";
 import { printable } from "../terminal/printable.js";
 
-interface Flags extends ChangeFlags, PatternFlags, WikiFlags, BrainFlags, ReportFlags, ModelFlags, CacheFlags {
+interface Flags
+  extends ChangeFlags,
+    PostFlags,
+    PatternFlags,
+    WikiFlags,
+    BrainFlags,
+    ReportFlags,
+    ModelFlags,
+    CacheFlags {
   thorough?: boolean;
   specialists?: boolean;
   coverageMap?: boolean;
@@ -56,6 +68,7 @@ export function define(command: Command, action: Action): void {
     .option("--coverage-map", "rate the tests of each changed function")
     .option("--dry-run", "list the passes, files and input sizes, and call no model")
     .addOption(new Option("--print-prompt", "print the prompts, and call no model").conflicts("dryRun"));
+  addPostFlags(command);
   addPatternFlags(command);
   addWikiFlags(command);
   addBrainFlags(command);
@@ -71,7 +84,9 @@ export function define(command: Command, action: Action): void {
   );
 }
 
-async function optionsOf(invocation: Invocation<Flags>, { change, config }: OpenChange): Promise<ReviewOptions> {
+async function optionsOf(invocation: Invocation<Flags>, opened: OpenChange): Promise<ReviewOptions> {
+  const { change, config } = opened;
+  const target = postTarget(invocation, opened);
   const { thorough, specialists, coverageMap, ignore = [], ingest = [] } = invocation.flags;
   const { pull } = change;
   const ingested = await readFindingsFiles(ingest, invocation.cwd, pull ? invocation.cwd : change.repository.root);
@@ -87,6 +102,8 @@ async function optionsOf(invocation: Invocation<Flags>, { change, config }: Open
     specialists,
     coverageMap,
     knowledge,
+    history: target && (await readReviewHistory(target.github, target.change.pull)),
+    full: invocation.flags.full,
     ingest: ingested.passes,
     ignore: [...(config.review.ignore ?? []), ...ignore, ...(pull ? [] : ingested.ignore)],
   };
@@ -97,12 +114,18 @@ async function runReview(invocation: Invocation<Flags>, opened: OpenChange): Pro
   const settings = reportSettings(invocation.flags, config.review);
   const options = await optionsOf(invocation, opened);
   const result = await withServices(invocation, config, (services) => review(change, options, services));
+  const credit = attribution("Reviewed by", result.models);
+  const markdown = (shown: Finding[]) => reviewMarkdown(result, { shown, attribution: credit });
   await printReport(invocation, result, settings, {
     title: ["Review", result.change.name, result.change.title].filter(Boolean).join(": "),
     readFile: sideReader(change),
-    markdown: (shown) => reviewMarkdown(result, { shown, attribution: attribution("Reviewed by", result.models) }),
-    notes: [...knowledgeNotes(result.knowledge), ...coverageNotes(result)],
+    markdown,
+    notes: [followUpNote(result) ?? [], knowledgeNotes(result.knowledge), coverageNotes(result)].flat(),
   });
+  const target = postTarget(invocation, opened);
+  const shown = filterFindings(result.findings, settings);
+  if (target)
+    await postAndTell(invocation, target, result, { shown, markdown, attribution: credit, ignore: options.ignore });
   return exitCodeOf(result, settings);
 }
 

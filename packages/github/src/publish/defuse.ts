@@ -81,6 +81,8 @@ const REFERENCE =
   /(?:(?<![\w./-])([\w.-]{1,100})\/([\w.-]{1,100}))?(?!(?<=(?<!\\)&)#\d{1,7};)#(\d+|(?=&(?!#8203;)))|(?<![a-z0-9])GH-(?=\d)/gi;
 /** `@` and `#` spelled as entities, which GitHub decodes before it looks for mentions and references. */
 const DISGUISE = /&(?=commat;|num;|#0*(?:35|64);|#x0*(?:23|40);)/gi;
+/** Escaping the `<` around a link's address would break the link. */
+const BRACKETED_ADDRESS = /\]\(<(https?:\/\/[^\s<>()]+)>\)/g;
 const ADDRESS = /((?<![^\s(*_~])https?:\/\/[^\s<>()[\]`*]+)/i;
 
 /** `next` is the autolink that follows, which a closing keyword could act on. */
@@ -99,6 +101,7 @@ function defuseProse(prose: string, next: string, { repository, references = [] 
   const unclosing = (prose + next).replace(CLOSING, (keyword, at) => (at < prose.length ? keyword + BREAK : keyword));
   return unclosing
     .slice(0, unclosing.length - next.length)
+    .replace(BRACKETED_ADDRESS, "]($1)")
     .split(ADDRESS)
     .map((piece, index) => (index % 2 ? piece : defuseWords(piece)))
     .join("")

@@ -13,7 +13,7 @@ import { compose, composeTitled, type Post } from "./compose.js";
 import { kindOf, readContents } from "./markers.js";
 import { assemble } from "./read.js";
 import { addContinuations, editedMeanwhile, rewrite } from "./rewrite.js";
-import { replyInThread, submitReview } from "./threads.js";
+import { LINE_KIND, replyInThread, submitReview } from "./threads.js";
 
 type Sizes = Pick<SplitOptions, "limit" | "partLimit">;
 
@@ -47,7 +47,7 @@ export interface Publisher {
   /** One reply of each `kind` in a thread. While the account has an unsubmitted review, it is a plain comment. */
   reply(pull: ItemRef, thread: ReviewThread, kind: string, post: Post): Promise<Comment>;
   /**
-   * Submits one review with line comments. Each call submits another, so leave out comments that `listThreads` shows.
+   * Submits one review with line comments of the kind `finding`. Each call submits another, so leave out comments that `listThreads` shows.
    * A comment that is too long for GitHub cannot be continued here and is refused: check it with `fits`.
    */
   review(pull: ItemRef, review: ReviewPost): Promise<PullReview | "has-draft">;
@@ -130,7 +130,7 @@ export function createPublisher(github: GitHubClient): Publisher {
     updatePull: (pull, update) => updateBody(pull, update, github.getPull, github.updatePull),
     reply: (pull, thread, kind, post) => replyInThread(github, publisher, { pull, thread, kind, post }),
     review: (pull, review) => submitReview(github, pull, review),
-    fits: (repository, post) => compose(post, repository, "inline").length <= BODY_LIMIT,
+    fits: (repository, post) => compose(post, repository, LINE_KIND).length <= BODY_LIMIT,
   };
   return publisher;
 }

@@ -10,6 +10,8 @@ import { compose, type Post, verbatim } from "./compose.js";
 import { kindOf } from "./markers.js";
 import type { Publisher, ReviewPost } from "./publisher.js";
 
+export const LINE_KIND = "finding";
+
 export async function replyInThread(
   github: GitHubClient,
   publisher: Pick<Publisher, "comment">,
@@ -34,7 +36,7 @@ export async function replyInThread(
 export function submitReview(github: GitHubClient, pull: ItemRef, review: ReviewPost): ReturnType<Publisher["review"]> {
   const comments = review.comments.map(({ path, line, startLine, side, ...post }) => ({
     ...{ path, line, startLine, side },
-    body: compose(post, pull, "inline"),
+    body: compose(post, pull, LINE_KIND),
   }));
   return github.createReview(pull, { sha: review.sha, body: compose(review, pull, "inline"), comments });
 }

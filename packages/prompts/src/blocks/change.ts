@@ -1,5 +1,6 @@
 import { section, sections, untrusted } from "../text.js";
 import { diffLegend, oneLine } from "./diff.js";
+import { type EarlierReviews, earlierReviewsBlock } from "./earlier-reviews.js";
 
 /** A change, or one part of a large one, as a session is shown it. */
 export interface ChangeView {
@@ -16,9 +17,10 @@ export interface ChangeView {
   /** From `numberedDiff`. */
   diff: string;
   part?: { number: number; of: number };
+  earlier?: EarlierReviews;
 }
 
-export function changeBlock({ intent, base, staged, paths, omitted = [], diff, part }: ChangeView): string {
+export function changeBlock({ intent, base, staged, paths, omitted = [], diff, part, earlier }: ChangeView): string {
   const statedIntent = sections(
     untrusted("title", intent.title),
     untrusted("description", intent.body),
@@ -35,6 +37,7 @@ export function changeBlock({ intent, base, staged, paths, omitted = [], diff, p
         "These are generated, vendored, binary or ignored.",
         untrusted("omitted", someOf(omitted)),
       ),
+    earlier && earlierReviewsBlock(earlier),
     section(
       part ? `Diff, part ${part.number} of ${part.of}` : "Diff",
       part && "Other sessions examine the other parts. Open their files before you call something missing.",

@@ -2,6 +2,7 @@ import { codeSpan, type MarkdownOptions, renderMarkdown } from "@planwerk/hygien
 import type { CoverageEntry } from "@planwerk/prompts";
 import { knowledgeNotes } from "../stages/knowledge-record.js";
 import { notesSection, table, usageSection } from "../stages/markdown.js";
+import { followUpSection } from "./pull/describe.js";
 import type { Review } from "./result.js";
 
 export function reviewMarkdown(review: Review, options: MarkdownOptions = {}): string {
@@ -12,6 +13,7 @@ export function reviewMarkdown(review: Review, options: MarkdownOptions = {}): s
     subject: change.title,
     ...options,
     sections: [
+      followUpSection(review),
       coverage ? coverageSection(coverage.entries) : "",
       notesSection(notes),
       ...(options.sections ?? []),

@@ -9,6 +9,8 @@ import { type FinderPlan, planFinders } from "../stages/finder-plan.js";
 import { type Knowledge, type KnowledgeOptions, loadKnowledge } from "../stages/knowledge.js";
 import { readChange } from "../stages/read-change.js";
 import type { Surroundings } from "../stages/services.js";
+import type { ReviewHistory } from "./pull/history.js";
+import { type FollowUpPlan, planFollowUp } from "./pull/plan.js";
 
 export interface ReviewOptions {
   /** Adds the adversarial pass. */
@@ -25,10 +27,15 @@ export interface ReviewOptions {
   knowledge?: KnowledgeOptions;
   /** Makes prompts that point to no temporary directory, for reading after the run. */
   printed?: boolean;
+  /** From `readReviewHistory`. Only what changed since is sent, and the open findings are carried forward. */
+  history?: ReviewHistory;
+  /** Sends the whole change in spite of `history`. */
+  full?: boolean;
 }
 
 export interface ReviewPlan extends FinderPlan, Pick<Briefing, "directories" | "search" | "dispose"> {
   knowledge: Knowledge;
+  followUp?: FollowUpPlan;
   warnings: string[];
 }
 
@@ -58,10 +65,13 @@ export async function planReview(
     ...(options.specialists ? specialists() : []),
     ...(feature ? [{ pass: compliancePass(feature.text) }] : []),
   ];
+  const followUp = options.history && (await planFollowUp(change, content, options.history, options));
   const form = { patterns: "bodies", printed: options.printed } as const;
   const { guidance, warnings, ...briefing } = await briefSessions(knowledge, form, surroundings);
   return {
-    ...planFinders(change, content, finders, guidance),
+    ...planFinders(change, followUp?.sent ?? content, finders, guidance, followUp?.earlier),
+    content,
+    followUp,
     ...briefing,
     knowledge,
     warnings: [...problems, ...knowledge.warnings, ...warnings],

@@ -3,6 +3,7 @@ import { CoverageEntry } from "@planwerk/prompts";
 import { Usage } from "@planwerk/runner";
 import * as z from "zod";
 import { KnowledgeRecord } from "../stages/knowledge-record.js";
+import { FollowUp } from "./pull/stored.js";
 
 export const Review = Report.extend({
   change: z.object({
@@ -16,6 +17,7 @@ export const Review = Report.extend({
   knowledge: KnowledgeRecord,
   usage: Usage,
   coverage: z.object({ entries: z.array(CoverageEntry) }).optional(),
+  follow_up: FollowUp.optional(),
   warnings: z.array(z.string()),
 });
 export type Review = z.infer<typeof Review>;

@@ -9,6 +9,8 @@ import { ruleChanges } from "../stages/rule-changes.js";
 import type { Services } from "../stages/services.js";
 import { mapCoverage } from "./coverage.js";
 import { planReview, type ReviewOptions } from "./plan.js";
+import { continueReview } from "./pull/continue.js";
+import { recheck } from "./pull/recheck.js";
 import type { Review } from "./result.js";
 
 /** Reviews a change from `openLocalChange` or `openPullChange`. It returns data, and neither prints nor posts. */
@@ -23,10 +25,13 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
     ...ruleChanges(plan.content.changed),
     ...(options.ingest ?? []).map((pass) => ({ ...pass, files })),
   ];
-  const [examined, coverage] = await allFinished([
+  const { content, followUp } = plan;
+  const [found, coverage, rechecked] = await allFinished([
     examine(change, plan, { otherPasses }, site, services),
     options.coverageMap ? mapCoverage(change, plan, site, services) : undefined,
+    followUp && recheck(change, content.diff, followUp, { site, services, full: options.full }),
   ]).finally(plan.dispose);
+  const examined = followUp && rechecked ? continueReview(found, content, followUp, rechecked) : found;
   for (const message of examined.warnings) services.onEvent?.({ type: "warning", message });
 
   const passes = [...examined.passes, ...(coverage?.passes ?? [])];

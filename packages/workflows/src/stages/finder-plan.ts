@@ -1,5 +1,5 @@
 import type { FileRecord, PassRecord } from "@planwerk/hygiene";
-import type { FinderInput, FinderReply, Guidance } from "@planwerk/prompts";
+import type { EarlierReviews, FinderInput, FinderReply, Guidance } from "@planwerk/prompts";
 import type { Change } from "./change.js";
 import { findersFor, type GatedFinder } from "./choose-finders.js";
 import type { Batch } from "./fan-out.js";
@@ -20,12 +20,14 @@ export function planFinders(
   content: ChangeContent,
   finders: readonly GatedFinder[],
   guidance?: Guidance,
+  earlier?: EarlierReviews,
 ): FinderPlan {
   const { parts, tooLong } = splitIntoParts(content.diff);
   const view = {
     intent,
     base,
     staged,
+    earlier,
     paths: content.diff.map(({ path }) => path),
     omitted: content.excluded.map(({ path }) => path),
   };

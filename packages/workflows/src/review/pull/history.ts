@@ -1,0 +1,105 @@
+import {
+  findPost,
+  type GitHubClient,
+  type ItemRef,
+  type PullRequest,
+  type ReviewThread,
+  readContents,
+} from "@planwerk/github";
+import { compareReviews, type Finding } from "@planwerk/hygiene";
+import { type Checkpoint, type FixedFinding, KIND, SummaryData, ThreadData } from "./stored.js";
+
+type GitHub = Pick<GitHubClient, "listComments" | "listThreads" | "canWrite" | "cloneUrl">;
+
+/** A finding of an earlier review. It is `dismissed` if a maintainer has resolved or rejected its thread. */
+export interface EarlierFinding {
+  finding: Finding;
+  thread?: ReviewThread;
+  /** Only its thread knows of it, so nothing says at which commit it last held. */
+  isUndated?: boolean;
+}
+
+/** What this account's earlier reviews left on a pull request. */
+export interface ReviewHistory {
+  /** The last posted review. Absent if there is none that can be read. */
+  last?: SummaryData["data"];
+  checkpoint?: Checkpoint;
+  findings: EarlierFinding[];
+  /** Found fixed at the present head, or with a thread that is not fully closed. */
+  fixed: FixedFinding[];
+  /** Where a commit that is no longer on the branch can be fetched. */
+  remote: string;
+}
+
+/** Reads the state from the pull request itself, so a fresh machine continues where the last one stopped. */
+export async function readReviewHistory(github: GitHub, pull: PullRequest): Promise<ReviewHistory> {
+  const [summary, threads] = await Promise.all([readSummary(github, pull), readFindingThreads(github, pull)]);
+  // A fix that was found at another commit, and whose thread is still open, has to be shown again.
+  const fixed = (summary?.data.fixed ?? []).filter(
+    ({ commit, thread: id }) =>
+      commit === pull.head.sha || threads.some(({ thread }) => thread.id === id && thread.isResolved),
+  );
+  const open = threads.filter(({ thread }) => !fixed.some((entry) => entry.thread === thread.id));
+  const { linked, orphans } = linkThreads(open, summary?.data.findings ?? []);
+
+  const findings: EarlierFinding[] = [];
+  for (const entry of [...linked, ...orphans.map((orphan) => ({ ...orphan, isUndated: true }))]) {
+    // A linter's finding that was set aside comes in again with the next run, and may count then.
+    if (!entry.thread && entry.finding.tool && entry.finding.dismissed) continue;
+    const dismissed = entry.thread ? await dismissalOf(github, pull, entry.thread) : entry.finding.dismissed;
+    // A finding was not checked for a fix while it stood dismissed.
+    const isRevived = entry.finding.dismissed !== undefined && !dismissed;
+    findings.push({ ...entry, ...(isRevived && { isUndated: true }), finding: { ...entry.finding, dismissed } });
+  }
+  return { last: summary?.data, checkpoint: summary?.state.checkpoint, findings, fixed, remote: github.cloneUrl(pull) };
+}
+
+export async function readSummary(github: GitHub, pull: ItemRef): Promise<SummaryData | undefined> {
+  return SummaryData.safeParse((await findPost(github, pull, KIND.summary))?.data).data;
+}
+
+export interface FindingThread {
+  finding: Finding;
+  thread: ReviewThread;
+}
+
+/** The threads that this account opened for findings and has not closed as fixed. */
+export async function readFindingThreads(github: GitHub, pull: ItemRef): Promise<FindingThread[]> {
+  return (await github.listThreads(pull)).flatMap((thread) => {
+    const [opening, ...replies] = thread.comments;
+    if (!opening.isOwn || replies.some(({ isOwn, body }) => isOwn && readContents(body).kind === KIND.fixed)) return [];
+    const { kind, data } = readContents(opening.body);
+    const finding = kind === KIND.finding ? ThreadData.safeParse(data).data?.finding.finding : undefined;
+    return finding ? [{ finding, thread }] : [];
+  });
+}
+
+/** Gives each finding its thread: by fingerprint, which a finding keeps for life, and else by wording and place. */
+export function linkThreads(
+  threads: readonly FindingThread[],
+  findings: readonly Finding[],
+): { linked: EarlierFinding[]; orphans: FindingThread[] } {
+  const byFingerprint = new Map(threads.map((entry) => [entry.finding.fingerprint, entry]));
+  const links = new Map(findings.map((finding) => [finding, byFingerprint.get(finding.fingerprint)]));
+  const taken = new Set(links.values());
+  const { open, gone } = compareReviews(
+    threads.filter((entry) => !taken.has(entry)).map((entry) => ({ ...entry.finding, entry })),
+    findings.filter((finding) => !links.get(finding)),
+  );
+  for (const { before, after } of open) links.set(after, before.entry);
+  // Two runs at once can each open a thread for one finding. The second thread is no finding of its own.
+  const known = new Set(findings.map(({ fingerprint }) => fingerprint));
+  return {
+    linked: findings.map((finding) => ({ finding, thread: links.get(finding)?.thread })),
+    orphans: gone.map(({ entry }) => entry).filter(({ finding }) => !known.has(finding.fingerprint)),
+  };
+}
+
+async function dismissalOf(github: GitHub, pull: ItemRef, thread: ReviewThread): Promise<string | undefined> {
+  const resolver = thread.isResolved ? thread.resolvedBy : null;
+  if (resolver && (await github.canWrite(pull, resolver))) return `${resolver} resolved its thread.`;
+  for (const login of thread.thumbsDownBy) {
+    if (await github.canWrite(pull, login)) return `${login} gave it a thumbs-down.`;
+  }
+  return undefined;
+}

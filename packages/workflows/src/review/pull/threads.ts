@@ -1,0 +1,103 @@
+import { redact } from "@planwerk/core";
+import { type GitHubClient, isGitHubError, type Publisher, type PullRequest, verbatim } from "@planwerk/github";
+import { type Anchored, anchorFindings, type Diff, type Finding, isCounted, isUngrounded } from "@planwerk/hygiene";
+import { renderFinding } from "@planwerk/hygiene/report";
+import type { FindingThread } from "./history.js";
+import { type FixedFinding, KIND, STATE_VERSION, type ThreadData } from "./stored.js";
+
+export interface Posting {
+  github: GitHubClient;
+  publisher: Publisher;
+  pull: PullRequest;
+  /** The commit that was reviewed. */
+  sha: string;
+  summaryUrl: string;
+  warn(message: string): void;
+}
+
+/** GitHub times out on much larger reviews. */
+const COMMENTS_PER_REVIEW = 50;
+
+/** Opens a thread for each finding that counts and lies on the diff. Returns how many. The summary has the others. */
+export async function openThreads(posting: Posting, findings: readonly Finding[], diff: Diff): Promise<number> {
+  const wanted = findings.filter((finding) => isCounted(finding) && !isUngrounded(finding));
+  const comments = anchorFindings(wanted, diff)
+    .inline.map(commentOf)
+    .filter((comment) => posting.publisher.fits(posting.pull, comment));
+
+  let opened = 0;
+  for (let start = 0; start < comments.length; start += COMMENTS_PER_REVIEW) {
+    const count = await submit(posting, comments.slice(start, start + COMMENTS_PER_REVIEW));
+    if (count === undefined) break;
+    opened += count;
+  }
+  return opened;
+}
+
+/** Resolves the threads of fixed findings and says why. The reply comes last: it marks a thread as done with. */
+export async function closeThreads(
+  { github, publisher, pull, warn }: Posting,
+  fixed: readonly FixedFinding[],
+  threads: readonly FindingThread[],
+): Promise<number> {
+  let resolved = 0;
+  let mayResolve = true;
+  for (const { thread: id, commit, reason } of fixed) {
+    const thread = threads.find((entry) => entry.thread.id === id)?.thread;
+    if (!thread) continue;
+    try {
+      if (mayResolve && !thread.isResolved) {
+        await github.resolveThread(thread.id);
+        resolved++;
+      }
+    } catch (error) {
+      if (!isGitHubError(error, "github.forbidden")) throw error;
+      mayResolve = false;
+      warn(`The threads of fixed findings were answered but not resolved. ${error.hint}`);
+    }
+    await publisher.reply(pull, thread, KIND.fixed, { body: [verbatim(`Fixed as of ${commit}.`), reason] });
+  }
+  return resolved;
+}
+
+type Comment = ReturnType<typeof commentOf>;
+
+function commentOf({ finding, anchor, suggestion }: Anchored<Finding>) {
+  const body = renderFinding(finding, { inline: true, suggestion });
+  // One click on a redacted suggestion would write the placeholder into the file.
+  const safeBody = redact(body) === body ? body : renderFinding(finding, { inline: true });
+  const data: ThreadData = { finding: { version: STATE_VERSION, finding } };
+  return {
+    path: anchor.path,
+    side: anchor.side,
+    line: anchor.line,
+    startLine: anchor.start_line,
+    body: safeBody,
+    data,
+  };
+}
+
+/** Returns how many threads it opened, or `undefined` if no further review would be accepted either. */
+async function submit(posting: Posting, comments: readonly Comment[]): Promise<number | undefined> {
+  const { publisher, pull, sha, summaryUrl, warn } = posting;
+  const count = comments.length === 1 ? "One new finding" : `${comments.length} new findings`;
+  const body = verbatim(`${count} on these lines. The [summary](${summaryUrl}) has the verdict.`);
+  try {
+    if ((await publisher.review(pull, { sha, body, comments })) !== "has-draft") return comments.length;
+    warn("This account has an unsubmitted review on the pull request. It is kept, so only the summary was posted.");
+    return undefined;
+  } catch (error) {
+    if (!isGitHubError(error, "github.rejected")) throw error;
+    const isAnchor = /\b(line|path|position|hunk|diff)\b/i.test(error.message);
+    // One bad anchor fails a whole review, and GitHub does not say which. Halving finds it.
+    if (isAnchor && comments.length > 1) {
+      const half = Math.ceil(comments.length / 2);
+      return (
+        ((await submit(posting, comments.slice(0, half))) ?? 0) + ((await submit(posting, comments.slice(half))) ?? 0)
+      );
+    }
+    const which = isAnchor ? `The finding on ${comments[0]?.path}:${comments[0]?.line} is` : "The findings are";
+    warn(`${which} only in the summary. ${error.message}`);
+    return isAnchor ? 0 : undefined;
+  }
+}
