@@ -3,7 +3,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 
 /** Emphasis never decides what is code or HTML, and it is the part of CommonMark that can take quadratic time. */
 const UNNEEDED = ["attention"];
-const INLINE = ["autolink", "codeText", "htmlText", "labelStartImage", "labelStartLink", "labelEnd"];
+export const LINKS = ["labelStartImage", "labelStartLink", "labelEnd"];
 
 /** Parses Markdown with some constructs read as plain text. Offsets count in `text`. */
 export function parseMarkdown(text: string, without: readonly string[] = []): Root {
@@ -13,7 +13,7 @@ export function parseMarkdown(text: string, without: readonly string[] = []): Ro
 }
 
 export function parseBlocks(text: string): Root {
-  return parseMarkdown(text, [...INLINE, "characterEscape", "characterReference"]);
+  return parseMarkdown(text, [...LINKS, "autolink", "codeText", "htmlText", "characterEscape", "characterReference"]);
 }
 
 export function spanOf(node: Nodes): { start: number; end: number } {

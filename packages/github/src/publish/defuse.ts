@@ -1,5 +1,5 @@
 import type { Nodes } from "mdast";
-import { parseMarkdown, spanOf, walk } from "../markdown.js";
+import { LINKS, parseMarkdown, spanOf, walk } from "../markdown.js";
 import { type ItemRef, type RepoRef, sameItem } from "../reference.js";
 
 export interface DefuseOptions {
@@ -43,11 +43,14 @@ export function missingFence(markdown: string, last: Nodes): string {
 }
 
 const ROUNDS = 5;
+/** Parsing links takes quadratic time in a long paragraph. It matters only where a link could swallow a backtick. */
+const ODD_LINK = /\](?::|\((?!(?:<[^\s()`<>\\]*>|[^\s()`<>\\]*)\)))/;
 const TABLE_RULE = /^(?=[^\n]*\|)[ \t>|:]*-[ \t|:-]*\r?$/m;
 
 function defuseOnce(markdown: string, options: DefuseOptions): string {
   // Every `<` outside code is about to be escaped, so the text is read as it will be read then.
-  const tree = parseMarkdown(markdown, ["htmlFlow", "htmlText"]);
+  const linksMatter = markdown.includes("`") && ODD_LINK.test(markdown);
+  const tree = parseMarkdown(markdown, ["htmlFlow", "htmlText", ...(linksMatter ? [] : LINKS)]);
   let defused = "";
   let position = 0;
   let isTable = false;
