@@ -38,7 +38,7 @@ export async function postedShop({ local = shop(), token = { kind: "actions" }, 
     onReview() {},
   };
   const script = ({ schemaKeys, text }) => {
-    if (schemaKeys.includes("groups")) return reply({ groups: [] });
+    if (schemaKeys.includes("groups")) return reply({ groups: [[0, 1]] });
     const claims = [...text.matchAll(/^\{"index":(\d+)/gm)].map(([, index]) => ({
       index: Number(index),
       ...model.claim,

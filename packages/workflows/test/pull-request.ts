@@ -54,6 +54,7 @@ export async function pullRequest(files = { "README.md": "Shop\n" }) {
     findings = [],
     recheck = { verdict: "confirmed", reason: "Still there." },
     failing,
+    groups = [],
     ...options
   } = {}) {
     const prompts = {};
@@ -71,7 +72,7 @@ export async function pullRequest(files = { "README.md": "Shop\n" }) {
         return {
           status: "done",
           model: "scripted",
-          reply: { findings, summary: "Adds a cart.", verdicts, groups: [] },
+          reply: { findings, summary: "Adds a cart.", verdicts, groups },
         };
       });
     const runner = { runAll, resolve: () => ({ model: "scripted" }), usage: () => sumUsage([]) };

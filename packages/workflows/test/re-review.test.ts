@@ -106,6 +106,16 @@ test("a maintainer dismisses a finding and can take that back; the author cannot
   expect(threads()).toEqual(["resolved 1"]);
 });
 
+test("on the same lines, a model tells a rewording that hygiene misses from a second defect", async () => {
+  const { run, threads } = await pullRequest();
+  await run({ findings: [overrun] });
+  const other = { ...overrun, title: "Crashes at the end", problem: "One round too many." };
+  expect((await run({ full: true, findings: [reworded] })).prompts).not.toHaveProperty("grouping");
+  expect((await run({ full: true, findings: [other], groups: [[0, 1]] })).findings).toHaveLength(1);
+  expect((await run({ full: true, findings: [other], failing: "grouping" })).verdict).toBe("HOLD");
+  expect(threads()).toEqual(["open 1", "open 1"]);
+});
+
 describe("how much is sent", () => {
   const sendsCart = ({ prompts }) => prompts.review?.includes("return sum;") ?? false;
 

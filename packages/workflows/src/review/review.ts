@@ -25,13 +25,14 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
     ...ruleChanges(plan.content.changed),
     ...(options.ingest ?? []).map((pass) => ({ ...pass, files })),
   ];
-  const { content, followUp } = plan;
+  const { followUp } = plan;
   const [found, coverage, rechecked] = await allFinished([
     examine(change, plan, { otherPasses }, site, services),
     options.coverageMap ? mapCoverage(change, plan, site, services) : undefined,
-    followUp && recheck(change, content.diff, followUp, { site, services, full: options.full }),
+    followUp && recheck(change, followUp, { site, services, full: options.full }),
   ]).finally(plan.dispose);
-  const examined = followUp && rechecked ? continueReview(found, content, followUp, rechecked) : found;
+  const examined =
+    followUp && rechecked ? await continueReview(found, followUp, rechecked, { ...site, services }) : found;
   for (const message of examined.warnings) services.onEvent?.({ type: "warning", message });
 
   const passes = [...examined.passes, ...(coverage?.passes ?? [])];

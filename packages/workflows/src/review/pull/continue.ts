@@ -1,5 +1,4 @@
 import {
-  compareReviews,
   type FileRecord,
   type Finding,
   identifyFindings,
@@ -9,24 +8,23 @@ import {
 } from "@planwerk/hygiene";
 import type { Examination } from "../../stages/examine.js";
 import type { ChangeContent } from "../../stages/read-change.js";
+import type { Services } from "../../stages/services.js";
 import type { CarriedFinding } from "./carried.js";
 import type { FollowUpPlan } from "./plan.js";
 import type { Rechecked } from "./recheck.js";
+import { findRepeats } from "./repeats.js";
 import type { FixedFinding, FollowUp } from "./stored.js";
 
 /** Joins what this review found to what earlier ones left open, so the counts and the verdict cover the whole change. */
-export function continueReview(
+export async function continueReview(
   examined: Examination,
-  whole: ChangeContent,
   plan: FollowUpPlan,
   rechecked: Rechecked,
-): Examination & { follow_up: FollowUp } {
+  { cwd, services }: { cwd: string; services: Services },
+): Promise<Examination & { follow_up: FollowUp }> {
   const { history, since } = plan;
-  const comparison = compareReviews(
-    plan.findings.map((entry) => ({ ...entry.finding, entry })),
-    withRelatedTitles(examined.findings),
-  );
-  const repeats = new Map(comparison.open.map(({ before, after }) => [before.entry, after]));
+  const found = withRelatedTitles(examined.findings);
+  const { repeats, passes: grouping } = await findRepeats(plan.findings, found, cwd, services);
 
   const carried: Finding[] = [];
   const fixed: FixedFinding[] = [...history.fixed];
@@ -39,9 +37,13 @@ export function continueReview(
     else if (isCounted(entry.finding) || isCurrent(entry, plan)) carried.push(entry.finding);
   }
 
-  const findings = numbered(withRelatedTitles(carried), comparison.new);
-  const passes = [...examined.passes, ...rechecked.passes];
-  const files = since ? withEarlierFiles(examined.files, whole, since) : examined.files;
+  const repeated = new Set(repeats.values());
+  const findings = numbered(
+    withRelatedTitles(carried),
+    found.filter((finding) => !repeated.has(finding)),
+  );
+  const passes = [...examined.passes, ...rechecked.passes, ...grouping];
+  const files = since ? withEarlierFiles(examined.files, plan.whole, since) : examined.files;
   const verdict = verdictOf({ findings, passes, files });
   const isComplete = verdict !== "INCOMPLETE";
   const known = new Set(carried.map(({ fingerprint }) => fingerprint));

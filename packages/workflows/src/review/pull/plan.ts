@@ -11,6 +11,7 @@ import type { Checkpoint } from "./stored.js";
 /** What a pull request's earlier reviews mean for this one. Making it calls no model. */
 export interface FollowUpPlan extends Scope, Carried {
   history: ReviewHistory;
+  whole: ChangeContent;
   /** The part of the change that the finders read. */
   sent: ChangeContent;
   earlier: EarlierReviews;
@@ -41,5 +42,14 @@ export async function planFollowUp(
     open: known.filter(isCounted),
     dismissed: known.filter(({ dismissed }) => dismissed),
   };
-  return { ...scope, ...carried, history, sent, earlier, provisional, checkpoint: checkpointOf(change, options) };
+  return {
+    ...scope,
+    ...carried,
+    history,
+    whole,
+    sent,
+    earlier,
+    provisional,
+    checkpoint: checkpointOf(change, options),
+  };
 }

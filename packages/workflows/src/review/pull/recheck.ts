@@ -1,5 +1,5 @@
 import { treeContains } from "@planwerk/git";
-import { checkClaims, type DiffFile, type Evidence, isCounted, type PassRecord } from "@planwerk/hygiene";
+import { checkClaims, type Evidence, isCounted, type PassRecord } from "@planwerk/hygiene";
 import { recheckPass } from "@planwerk/prompts";
 import { type Change, sideReader } from "../../stages/change.js";
 import { runPass, type Site } from "../../stages/run-pass.js";
@@ -16,7 +16,6 @@ export interface Rechecked {
 /** Finds out which open findings are fixed. Silence is no fix, and nor is a quote that merely changed. */
 export async function recheck(
   change: Change,
-  diff: DiffFile[],
   plan: FollowUpPlan,
   model: { site: Site; services: Services; full?: boolean },
 ): Promise<Rechecked> {
@@ -34,7 +33,7 @@ export async function recheck(
   const { findings, failure } = await checkClaims(
     asked.map(({ finding }) => finding),
     {
-      diff,
+      diff: plan.whole.diff,
       readFile,
       root: repository.root,
       signal: repository.options.signal,
