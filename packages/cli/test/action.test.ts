@@ -38,6 +38,24 @@ async function withProgram(inputs, options = {}, source = "console.log(JSON.stri
   );
 }
 
+test("by default it reviews the triggering pull request and posts once, however often it runs", async () => {
+  const { pull, run } = await job(reviewer([overrun]), { writes: ["pull_requests"] });
+  for (const { code, outputs, summary } of [await run({}), await run({ thorough: "true", "max-cost": "5" })]) {
+    expect([code, outputs["critical-count"], outputs.verdict]).toEqual([0, "1", "HOLD"]);
+    expect(summary.match(/^# Review/gm)).toHaveLength(1);
+  }
+  expect(pull.comments).toMatchObject([{ author: { login: "github-actions[bot]" } }]);
+  expect(pull.threads).toMatchObject([{ path: "src/cart.js", line: 3 }]);
+});
+
+test("with a token that cannot post, the findings still reach the log, the outputs and the summary", async () => {
+  const { pull, run } = await job(reviewer([overrun]), { readOnly: true });
+  const { code, log, outputs, summary } = await run({});
+  expect([code, outputs["critical-count"], pull.comments, pull.threads]).toEqual([0, "1", [], []]);
+  expect(log).toContain("pull-requests: write");
+  for (const text of [log, summary]) expect(text).toContain(overrun.title);
+});
+
 test("with JSON it posts nothing, and still has this run's counts and the report as its summary", async () => {
   const { pull, run } = await job(reviewer([overrun, nit]));
   pull.addComment({
