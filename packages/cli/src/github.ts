@@ -5,6 +5,7 @@ import {
   formatRepo,
   type GitHubClient,
   type ItemRef,
+  parseIssueRef,
   parsePullRef,
   parseRemote,
   parseRepoRef,
@@ -29,6 +30,15 @@ export async function referenceContext({
 /** The repository that an argument names, or else `origin`. */
 export async function namedRepository(invocation: Invocation, text: string | undefined): Promise<RepoRef> {
   return parseRepoRef(text, await referenceContext(invocation));
+}
+
+/** The issue that an argument names, and a client for its host. */
+export async function namedIssue(
+  invocation: Invocation,
+  text: string,
+): Promise<{ reference: ItemRef; github: GitHubClient }> {
+  const reference = parseIssueRef(text, await referenceContext(invocation));
+  return { reference, github: await githubFor(invocation, reference.host) };
 }
 
 export function githubFor({ env, signal, progress }: Invocation, host?: string): Promise<GitHubClient> {

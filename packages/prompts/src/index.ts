@@ -41,6 +41,7 @@ export {
 } from "./passes/elaborate.js";
 export { type Finder, type FinderInput, finder } from "./passes/finder.js";
 export { groupingPass } from "./passes/grouping.js";
+export { pastePrompt } from "./passes/paste.js";
 export { numberedCriteria, type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";
 export { recheckPass } from "./passes/recheck.js";
 export { type ReviewBrief, reviewPass } from "./passes/review.js";

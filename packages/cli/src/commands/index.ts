@@ -12,6 +12,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
   check: { summary: "run the checks, and tell what your change broke", load: () => import("./check.js") },
   hygiene: { summary: "ground and merge findings from files, with no model", load: () => import("./hygiene.js") },
 
+  elaborate: { summary: "write a rough issue out so that it can be built", load: () => import("./elaborate.js") },
+  plan: { summary: "plan an issue or a task", load: () => import("./plan.js") },
+  prompt: { summary: "print a prompt for an issue, to paste", load: () => import("./prompt.js") },
+
   patterns: { summary: "list, show and check review patterns", load: () => import("./patterns.js") },
   brain: { summary: "mirror, search and distil the project's history", load: () => import("./brain.js") },
   cache: { summary: "show or clear the cached passes", load: () => import("./cache.js") },

@@ -6,6 +6,9 @@ const SCHEMAS: Record<string, () => Promise<z.ZodType>> = {
   review: async () => (await import("@planwerk/workflows/review")).Review,
   hygiene: async () => (await import("@planwerk/workflows/hygiene")).HygieneReport,
   check: async () => (await import("@planwerk/workflows/check")).CheckResult,
+  elaborate: async () => (await import("@planwerk/workflows/elaborate")).Elaboration,
+  plan: async () => (await import("@planwerk/workflows/plan")).PlanResult,
+  prompt: async () => (await import("@planwerk/workflows/prompt")).IssuePrompt,
   config: async () => (await import("../config/schema.js")).Config,
 };
 

@@ -40,7 +40,7 @@ export async function withGrounding<T>(
       guidance: briefing.guidance,
       domains: domainsIn(knowledge.rules.domains?.text),
       relatedRepositories: knowledge.rules.relatedRepositories?.text,
-      site: { cwd: project.repository.root, directories: briefing.directories },
+      site: { cwd: project.repository.root, directories: briefing.directories, ...briefing.search },
     });
   } finally {
     await briefing.dispose();
