@@ -1,5 +1,5 @@
 import { PlanwerkError, usageError } from "@planwerk/core";
-import { openRepository, type Repository } from "@planwerk/git";
+import { openRepository, type Repository, uncommittedPaths } from "@planwerk/git";
 import { formatRepo, type GitHubClient, parseRepoRef, type RepoRef, sameRepository } from "@planwerk/github";
 import { openLocalProject, openRemoteProject, type Project } from "@planwerk/workflows/stages";
 import { baseConfig, configIn } from "./config/load.js";
@@ -71,9 +71,8 @@ async function open(
 }
 
 async function acceptUncommitted(invocation: Invocation, clone: Repository): Promise<void> {
-  const status = await clone.run(["--no-optional-locks", "status", "--porcelain", "--untracked-files=all"]);
-  if (!status) return;
-  const count = status.split("\n").length;
+  const count = (await uncommittedPaths(clone)).length;
+  if (count === 0) return;
   const problem = `This clone has ${count} uncommitted ${count === 1 ? "file" : "files"}.`;
   const hint = "Commit your work, leave out --local, or add --force to go on with it. Nothing is discarded.";
   if (!canAsk()) throw usageError("cli.dirty-tree", problem, hint);

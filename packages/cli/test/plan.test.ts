@@ -145,6 +145,8 @@ async function atTerminal({ env, local }, args, dialogue) {
     if (dialogue.length === 0 || !unanswered.includes(dialogue[0][0])) return;
     unanswered = "";
     child.stdin.write(dialogue.shift()[1]);
+    // Unlike a terminal, an open pipe keeps the process alive.
+    if (dialogue.length === 0) child.stdin.end();
   });
   const [code] = await once(child, "close");
   return { code, stdout };

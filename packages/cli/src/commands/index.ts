@@ -14,6 +14,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
 
   elaborate: { summary: "write a rough issue out so that it can be built", load: () => import("./elaborate.js") },
   plan: { summary: "plan an issue or a task", load: () => import("./plan.js") },
+  document: { summary: "record a chosen plan in the repository's docs", load: () => import("./document.js") },
   prompt: { summary: "print a prompt for an issue, to paste", load: () => import("./prompt.js") },
 
   patterns: { summary: "list, show and check review patterns", load: () => import("./patterns.js") },

@@ -8,6 +8,7 @@ const SCHEMAS: Record<string, () => Promise<z.ZodType>> = {
   check: async () => (await import("@planwerk/workflows/check")).CheckResult,
   elaborate: async () => (await import("@planwerk/workflows/elaborate")).Elaboration,
   plan: async () => (await import("@planwerk/workflows/plan")).PlanResult,
+  document: async () => (await import("@planwerk/workflows/document")).Documentation,
   prompt: async () => (await import("@planwerk/workflows/prompt")).IssuePrompt,
   config: async () => (await import("../config/schema.js")).Config,
 };

@@ -58,3 +58,13 @@ export async function openLocalProject(clone: Repository, remote?: RepoRef): Pro
   const name = remote ? formatRepo(remote) : basename(clone.root);
   return { name, repository, commit, tree, files: treeAt(repository, tree), remote, dispose };
 }
+
+/** Runs `work` on a checkout as it stands now. Later edits do not show in the project's `files`. */
+export async function withLocalProject<T>(clone: Repository, work: (project: Project) => Promise<T>): Promise<T> {
+  const project = await openLocalProject(clone);
+  try {
+    return await work(project);
+  } finally {
+    await project.dispose();
+  }
+}

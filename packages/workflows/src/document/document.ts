@@ -1,0 +1,126 @@
+import {
+  equipWorkspace,
+  prepareWorkspace,
+  type VerifyOptions,
+  type Workspace,
+  type WorkspaceMode,
+} from "@planwerk/checks";
+import { usageError } from "@planwerk/core";
+import { currentBranch, openRepository, type Repository, type TreeReader } from "@planwerk/git";
+import { documentSurveyPass } from "@planwerk/prompts";
+import { checkProgress } from "../check/stages.js";
+import { mayProceed } from "../plan/approval.js";
+import type { ChosenPlan } from "../plan/chosen.js";
+import { branchName } from "../plan/plan.js";
+import { plainPath } from "../stages/cited-paths.js";
+import { withGrounding } from "../stages/grounding.js";
+import { metered } from "../stages/metered.js";
+import { type Project, withLocalProject } from "../stages/project.js";
+import { runPass } from "../stages/run-pass.js";
+import type { Services } from "../stages/services.js";
+import { blocked, done, isDocument } from "./outcome.js";
+import { type Begun, holdsElsewhere, holdsIn, listDocuments, planRecord } from "./record.js";
+import type { Documentation, Outcome, Receipt } from "./result.js";
+import { type Job, writeDocuments } from "./write.js";
+
+/** A checkout, from which a workspace is prepared if one is needed, or a workspace that the caller has prepared. */
+export type DocumentPlace = { directory: string; mode?: WorkspaceMode; base?: string } | { workspace: Workspace };
+
+export interface DocumentOptions {
+  checks?: Pick<VerifyOptions, "command" | "config" | "plan" | "credentials" | "passEnv">;
+  /** Where the repository's rules are read. Defaults to the checkout. */
+  rules?: TreeReader;
+  /** From an earlier run, such as one on another machine. This machine's own is found without it. */
+  receipt?: Receipt;
+}
+
+/**
+ * Records a chosen plan in the repository's documentation, and leaves the files uncommitted. `BLOCKED` is a result
+ * with a claim that nobody has challenged yet.
+ */
+export async function documentPlan(
+  plan: ChosenPlan,
+  place: DocumentPlace,
+  options: DocumentOptions,
+  given: Services,
+): Promise<Documentation> {
+  if (!mayProceed(plan)) {
+    const state = plan.status === "PLAN_READY" ? `its approval is ${plan.approval?.outcome}` : `it is ${plan.status}`;
+    throw usageError("document.not-chosen", `This plan is not chosen: ${state}.`, "Settle that, and plan again.");
+  }
+  const services = metered(given);
+  const { env, signal } = services;
+  const checkout = await openRepository("workspace" in place ? place.workspace.path : place.directory, { env, signal });
+  const outcome = await withLocalProject(checkout, async (project) => {
+    const record = planRecord(checkout, plan.digest);
+    const known = await record.read();
+    for (const receipt of [options.receipt, known && "plan_digest" in known ? known : undefined]) {
+      if (receipt?.plan_digest !== plan.digest) continue;
+      const holds =
+        (await holdsIn(project.files, receipt)) || ("directory" in place && (await holdsElsewhere(checkout, receipt)));
+      if (holds) return done("none", "A receipt shows that this plan is recorded.", receipt);
+    }
+
+    const result = await withJob(plan, project, options, services, async (job) => {
+      const resumed = known && "begun" in known ? known : undefined;
+      const next = resumed ?? (await survey(job, project, checkout));
+      if ("status" in next) return next;
+      const workspace = "workspace" in place ? place.workspace : await workspaceFor(place, next, job);
+      await record.write(next);
+      return { ...(await writeDocuments(job, workspace, next.begun, { resumed: Boolean(resumed) })), workspace };
+    });
+    if (result.receipt) await record.write(result.receipt);
+    return result;
+  });
+  return { version: 1, plan_digest: plan.digest, ...outcome, usage: services.runner.usage() };
+}
+
+/** Review patterns say nothing about prose, so these sessions get only the rules, the glossary and the style guide. */
+function withJob(
+  plan: ChosenPlan,
+  project: Project,
+  { checks, rules }: DocumentOptions,
+  services: Services,
+  work: (job: Job) => Promise<Outcome>,
+): Promise<Outcome> {
+  const grounding = { rules, editing: true, knowledge: { localPatterns: false, repoPatterns: false } };
+  return withGrounding(project, grounding, services, ({ guidance: { skills, ...guidance }, site }) =>
+    work({ plan, guidance, site, checks, services }),
+  );
+}
+
+/** Finds the documents to write, or an outcome that needs no edit. */
+async function survey(job: Job, project: Project, checkout: Repository): Promise<Begun | Outcome> {
+  const { plan, guidance, site, services } = job;
+  const { reply } = await runPass(documentSurveyPass, { plan: plan.text, guidance }, site, services);
+  if (reply.state === "no-plan") return blocked("none", `There is no chosen plan to record. ${reply.reason}`);
+  const paths = [...new Set(reply.documents.map(plainPath).filter(isDocument))];
+  if (paths.length === 0) return blocked("none", `None of these is documentation: ${reply.documents.join(", ")}.`);
+
+  const documents = await listDocuments(project.files, paths);
+  if (reply.state === "update" || documents.length < paths.length) {
+    return { version: 1, begun: paths, branch_name: branchName(reply.branch_name) || "plan" };
+  }
+  const where = { path: checkout.root, branch: await currentBranch(checkout) };
+  return done("adopted", reply.reason, { version: 1, plan_digest: plan.digest, ...where, documents, concerns: [] });
+}
+
+async function workspaceFor(
+  { directory, mode, base }: Extract<DocumentPlace, { directory: string }>,
+  { branch_name }: Begun,
+  { plan, checks, services }: Job,
+): Promise<Workspace> {
+  const { env, signal } = services;
+  const short = plan.digest.slice(0, 8);
+  // Asking for the default branch is the authority to edit there.
+  const authority = { default_branch: mode === "default-branch" };
+  const prepare = (branch: string): Promise<Workspace> =>
+    prepareWorkspace({ from: { directory }, task: `document-${short}`, mode, base, branch, authority, env, signal });
+  const workspace = await prepare(`docs/${branch_name}`).catch((error) =>
+    error.code === "workspace.branch-conflict" ? prepare(`docs-${branch_name}-${short}`) : Promise.reject(error),
+  );
+  services.onEvent?.({ type: "step", message: `Working on ${workspace.branch} in ${workspace.path}` });
+  const { problem } = await equipWorkspace(workspace, { ...checks, env, signal, onEvent: checkProgress(services) });
+  if (problem) services.onEvent?.({ type: "warning", message: problem });
+  return workspace;
+}
