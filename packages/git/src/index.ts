@@ -6,14 +6,18 @@ export {
   type TemporaryCheckout,
   temporaryCheckout,
 } from "./checkout.js";
+export { type CommitOptions, commitAll, commitFixups, committer } from "./commit.js";
 export { type ChangedPath, changedPaths, diffBetween } from "./diff.js";
+export { type Folded, type FoldOptions, foldFixups } from "./fold.js";
 export { type Commit, commitsBetween, isAncestor, mergeBase } from "./history.js";
+export { leaseLost, type Push, pushBranch, remoteTip } from "./push.js";
 export { currentBranch, type DefaultBranch, defaultBranch, findCommit, remoteUrl, resolveCommit } from "./refs.js";
 export { listRemote, type RemoteRefs } from "./remote-refs.js";
 export { findRepository, openRepository, type Repository, withOptions } from "./repository.js";
 export type { GitAuth, GitOptions, GitResult, RunOptions } from "./run.js";
 export { inScratch, type Scratch } from "./scratch.js";
 export { emptyTree, type Snapshot, snapshot } from "./snapshot.js";
+export { trailersFor } from "./trailers.js";
 export {
   type TreeEntry,
   type TreeReader,

@@ -1,0 +1,79 @@
+import { usageError } from "@planwerk/core";
+import { resolveCommit } from "./refs.js";
+import type { Repository } from "./repository.js";
+import { uncommittedPaths } from "./worktree.js";
+
+export interface CommitOptions {
+  /** Paths that stay uncommitted, even if they are staged. */
+  except?: readonly string[];
+}
+
+/** A hook could refuse to let work be saved, and it would see the token in git's environment. */
+export const NO_HOOKS: readonly string[] = ["-c", "core.hooksPath=/dev/null"];
+
+/** Commits every edit and untracked file. Resolves to the commit, or to `undefined` if there was nothing to commit. */
+export async function commitAll(
+  repository: Repository,
+  message: string,
+  { except }: CommitOptions = {},
+): Promise<string | undefined> {
+  return commitPaths(repository, await stageAll(repository, except), message);
+}
+
+/** Commits each uncommitted file as a fixup of the last commit after `base` that touched it, or else of HEAD. */
+export async function commitFixups(
+  repository: Repository,
+  base: string,
+  { except }: CommitOptions = {},
+): Promise<void> {
+  const paths = await stageAll(repository, except);
+  if (paths.length === 0) return;
+  const head = await resolveCommit(repository, "HEAD");
+  const owners = await lastTouches(repository, base);
+  const groups = new Map<string, string[]>();
+  for (const path of paths) {
+    const target = owners.get(path) ?? head;
+    if (!groups.get(target)?.push(path)) groups.set(target, [path]);
+  }
+  for (const [target, group] of groups) await commitPaths(repository, group, `fixup! ${target}`);
+}
+
+/** `Name <address>` of whoever commits here, or a usage error. */
+export async function committer(repository: Repository): Promise<string> {
+  const { ok, stdout } = await repository.attempt(["var", "GIT_COMMITTER_IDENT"]);
+  if (ok) return stdout.slice(0, stdout.lastIndexOf(">") + 1);
+  const hint = "Set user.name and user.email with `git config --global`, then run the command again.";
+  throw usageError("git.no-identity", "git does not know whose name to commit under.", hint);
+}
+
+/** Stages the working tree, and returns the paths that then differ from HEAD. */
+async function stageAll(repository: Repository, except: readonly string[] = []): Promise<string[]> {
+  const left = new Set(except);
+  // A path that ends in a slash is a nested repository.
+  const paths = (await uncommittedPaths(repository)).filter((path) => !left.has(path) && !path.endsWith("/"));
+  if (paths.length === 0) return [];
+  const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+  await repository.run([...NO_HOOKS, ...update], { input: `${paths.join("\0")}\0` });
+  const staged = await repository.run(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]);
+  return staged.split("\0").filter((path) => path && !left.has(path));
+}
+
+async function commitPaths(repository: Repository, paths: string[], message: string): Promise<string | undefined> {
+  if (paths.length === 0) return undefined;
+  const only = ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  const commit = ["commit", "--quiet", "--cleanup=whitespace", "--message", message, ...only];
+  await repository.run([...NO_HOOKS, "--literal-pathspecs", ...commit], { input: paths.join("\0") });
+  return resolveCommit(repository, "HEAD");
+}
+
+async function lastTouches(repository: Repository, base: string): Promise<Map<string, string>> {
+  const input = `${await repository.run(["rev-list", "--reverse", "--no-merges", `${base}..HEAD`, "--"])}\n`;
+  const listing = await repository.run(["diff-tree", "--stdin", "-r", "-z", "--raw"], { input });
+  const owners = new Map<string, string>();
+  let commit = "";
+  for (const [, path, sha = ""] of listing.matchAll(/:[^\0]+\0([^\0]+)\0|([0-9a-f]{40,})\0/g)) {
+    if (path) owners.set(path, commit);
+    else commit = sha;
+  }
+  return owners;
+}
