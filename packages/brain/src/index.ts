@@ -1,4 +1,3 @@
-export { withLock } from "./lock.js";
 export { type HistoryCommit, readHistory } from "./mirror/history.js";
 export { type ImportedItem, importItems } from "./mirror/import.js";
 export type { Block, BlockKind, Item, ItemFacts, ItemKey } from "./mirror/item.js";

@@ -279,7 +279,7 @@ test("searches go on during a sync, and a second sync gives way", async () => {
   const off = server.around(async ({ query = "" }, proceed) => {
     if (query.includes("...item")) {
       seen.push(...(await Promise.all([found("quorum"), found("quorum")])));
-      await expect(sync()).rejects.toMatchObject({ code: "brain.busy" });
+      await expect(sync()).rejects.toMatchObject({ code: "lock.busy" });
     }
     await proceed();
   });

@@ -2,6 +2,8 @@ import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 
+export { isLocked, withLock } from "./lock.js";
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Writes a file that only its owner can read. A reader sees the old content or the new, never a part. */

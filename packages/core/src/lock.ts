@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { PlanwerkError } from "@planwerk/core";
+import { PlanwerkError } from "./error.js";
 
 /**
  * Lets one run at a time work in a folder. A run announces itself and then looks for others, so two that start together
@@ -12,10 +12,10 @@ export async function withLock<T>(folder: string, job: string, work: () => Promi
   await writeFile(join(folder, own), "", { mode: 0o600, flag: "wx" });
   try {
     for (const name of await readdir(folder)) {
-      const pid = Number(/^\.lock-(\d+)-/.exec(name)?.[1]);
+      const pid = pidIn(name);
       if (!pid || name === own) continue;
       if (isRunning(pid)) {
-        throw new PlanwerkError("brain.busy", `Another ${job} (process ${pid}) is at work in ${folder}.`, {
+        throw new PlanwerkError("lock.busy", `Another ${job} (process ${pid}) is at work in ${folder}.`, {
           hint: `Wait for it to end. If there is none, remove ${name} from that folder.`,
         });
       }
@@ -25,6 +25,15 @@ export async function withLock<T>(folder: string, job: string, work: () => Promi
   } finally {
     await rm(join(folder, own), { force: true });
   }
+}
+
+/** Whether a living process holds the folder's lock. */
+export async function isLocked(folder: string): Promise<boolean> {
+  return (await readdir(folder)).map(pidIn).some((pid) => pid > 0 && isRunning(pid));
+}
+
+function pidIn(name: string): number {
+  return Number(/^\.lock-(\d+)-/.exec(name)?.[1]);
 }
 
 function isRunning(pid: number): boolean {

@@ -3,6 +3,16 @@ export { dataRule, readOnlyRule, writingRule } from "./blocks/conduct.js";
 export { numberedDiff } from "./blocks/diff.js";
 export { DEFAULT_DOMAINS, type Domain, domainList } from "./blocks/domains.js";
 export type { EarlierReviews } from "./blocks/earlier-reviews.js";
+export {
+  type Committer,
+  commitRules,
+  editingConduct,
+  editingSystem,
+  foreignFilesBlock,
+  resumeTask,
+  StatusClaim,
+  statusRules,
+} from "./blocks/editing.js";
 export { FinderReply } from "./blocks/findings.js";
 export type { Guidance } from "./blocks/guidance.js";
 export { type HistorySearch, historySearchBlock } from "./blocks/history-search.js";
@@ -26,6 +36,7 @@ export {
   captureInstructionsPass,
   instructionCaptureRule,
 } from "./passes/capture-instructions.js";
+export { type ChallengeInput, challengePass } from "./passes/challenge.js";
 export { proposeChecksPass, type RepairChecksInput, repairChecksPass } from "./passes/checks.js";
 export { type ClaimCheckInput, claimCheckPass } from "./passes/claim-check.js";
 export { compliancePass } from "./passes/compliance.js";
@@ -41,8 +52,16 @@ export {
 } from "./passes/elaborate.js";
 export { type Finder, type FinderInput, finder } from "./passes/finder.js";
 export { groupingPass } from "./passes/grouping.js";
+export {
+  bareImplementPrompt,
+  type ImplementInput,
+  ImplementReply,
+  implementerAgent,
+  implementPass,
+} from "./passes/implement.js";
 export { pastePrompt } from "./passes/paste.js";
 export { numberedCriteria, type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";
+export { applyPass, simplifyPass, verifyCriteriaPass } from "./passes/polish.js";
 export { recheckPass } from "./passes/recheck.js";
 export { type ReviewBrief, reviewPass } from "./passes/review.js";
 export { SPECIALTIES, type Specialty, specialistPass } from "./passes/specialists.js";

@@ -1,9 +1,8 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, PlanwerkError, usageError } from "@planwerk/core";
-import { type Environment, ifExists, makePrivateDirectory } from "@planwerk/core/fs";
+import { type Environment, ifExists, makePrivateDirectory, withLock } from "@planwerk/core/fs";
 import { formatRepo, type RepoRef } from "@planwerk/github";
-import { withLock } from "../lock.js";
 import { ITEM_FOLDERS, itemPath, listItems, mirrorDirectory } from "../mirror/layout.js";
 import { emptyState, hostName, type MirrorState, readState } from "../mirror/state.js";
 import { writeState } from "../mirror/write.js";

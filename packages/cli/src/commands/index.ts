@@ -16,6 +16,8 @@ export const COMMANDS: Record<string, CommandEntry> = {
   plan: { summary: "plan an issue or a task", load: () => import("./plan.js") },
   document: { summary: "record a chosen plan in the repository's docs", load: () => import("./document.js") },
   prompt: { summary: "print a prompt for an issue, to paste", load: () => import("./prompt.js") },
+  implement: { summary: "turn an issue, task or plan into a proven change", load: () => import("./implement.js") },
+  runs: { summary: "list, show, resume or clean long runs", load: () => import("./runs.js") },
 
   patterns: { summary: "list, show and check review patterns", load: () => import("./patterns.js") },
   brain: { summary: "mirror, search and distil the project's history", load: () => import("./brain.js") },

@@ -10,6 +10,7 @@ const SCHEMAS: Record<string, () => Promise<z.ZodType>> = {
   plan: async () => (await import("@planwerk/workflows/plan")).PlanResult,
   document: async () => (await import("@planwerk/workflows/document")).Documentation,
   prompt: async () => (await import("@planwerk/workflows/prompt")).IssuePrompt,
+  implement: async () => (await import("@planwerk/workflows/implement")).Implementation,
   config: async () => (await import("../config/schema.js")).Config,
 };
 

@@ -6,9 +6,9 @@ import {
   mirrorSource,
   UNIT_KINDS,
   type Unit,
-  withLock,
 } from "@planwerk/brain";
 import { PlanwerkError, usageError } from "@planwerk/core";
+import { withLock } from "@planwerk/core/fs";
 import { temporaryCheckout } from "@planwerk/git";
 import { formatRepo, type GitHubClient, type RepoRef } from "@planwerk/github";
 import { openWiki, type WikiAddress, type WikiWrite } from "@planwerk/patterns";

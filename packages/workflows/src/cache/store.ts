@@ -3,7 +3,7 @@ import { messageOf } from "@planwerk/core";
 import { cacheDirectory, type Environment, readText, writePrivateFile } from "@planwerk/core/fs";
 import * as z from "zod";
 
-const CachedPass = z.object({ pass: z.string(), model: z.string(), reply: z.unknown() });
+export const CachedPass = z.object({ pass: z.string(), model: z.string(), reply: z.unknown() });
 export type CachedPass = z.infer<typeof CachedPass>;
 
 export const CacheEntry = z.object({

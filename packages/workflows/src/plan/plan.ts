@@ -80,7 +80,8 @@ export function branchName(proposal: string): string {
   return words.join("-").slice(0, 60).replace(/-$/, "");
 }
 
-function instructionsOf(request: PlanRequest): string {
+/** The text that a request plans from, or a usage error. */
+export function instructionsOf(request: PlanRequest): string {
   const text =
     "issue" in request
       ? sections(request.issue.issue.title, withoutFooter(request.issue.issue.body))

@@ -39,11 +39,15 @@ export interface ReviewPlan extends FinderPlan, Pick<Briefing, "directories" | "
   warnings: string[];
 }
 
-/** Everything that a review would send. It calls no model. Call `dispose` when you are done with it. */
+/**
+ * Everything that a review would send. It calls no model. Call `dispose` when you are done with it. `instead` replaces
+ * the finders that the options choose.
+ */
 export async function planReview(
   change: Change,
   options: ReviewOptions = {},
   surroundings: Surroundings = {},
+  instead?: readonly GatedFinder[],
 ): Promise<ReviewPlan> {
   const [content, { features, problems }] = await Promise.all([
     readChange(change, options.ignore),
@@ -69,7 +73,7 @@ export async function planReview(
   const form = { patterns: "bodies", printed: options.printed } as const;
   const { guidance, warnings, ...briefing } = await briefSessions(knowledge, form, surroundings);
   return {
-    ...planFinders(change, followUp?.sent ?? content, finders, guidance, followUp?.earlier),
+    ...planFinders(change, followUp?.sent ?? content, instead ?? finders, guidance, followUp?.earlier),
     content,
     followUp,
     ...briefing,

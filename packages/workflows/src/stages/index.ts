@@ -1,5 +1,9 @@
+export { BOUNDS } from "./bounds.js";
 export { type Briefing, type BriefingOptions, briefSessions } from "./briefing.js";
+export { Challenge, challengeBlocker } from "./challenge.js";
 export { type Change, type Code, sideReader } from "./change.js";
+export { drive, type Ending, lingering, type Outcome, type Pipeline, recordedIn } from "./driver.js";
+export { editingSite } from "./editing.js";
 export {
   type Knowledge,
   type KnowledgeOptions,

@@ -25,6 +25,8 @@ export interface PassResult<Reply> {
   /** Redacted. */
   reply: Reply;
   model: string;
+  /** Every model that did work, such as a subagent's. The cache keeps only `model`. */
+  models?: string[];
   cached: boolean;
 }
 
@@ -64,7 +66,7 @@ export async function runPasses<Input, Reply>(
       continue;
     }
     const result = { reply: redactDeep(session.reply), model: session.model };
-    job.outcome = { name, status: "done", cached: false, ...result };
+    job.outcome = { name, status: "done", cached: false, models: session.models, ...result };
     if (job.key) await services.cache?.write(job.key, { pass: name, ...result });
   }
   return jobs.flatMap((job) => job.outcome ?? []);

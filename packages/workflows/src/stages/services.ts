@@ -6,6 +6,7 @@ export type WorkflowEvent =
   | SessionEvent
   | { type: "step"; message: string }
   | { type: "warning"; message: string }
+  | { type: "checkpoint"; run: string; stage: string; next: string | null }
   | { type: "pass-cached"; pass: string };
 
 /** What every long call takes. */

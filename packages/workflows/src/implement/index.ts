@@ -1,0 +1,6 @@
+export { implement } from "./implement.js";
+export { implementationMarkdown } from "./markdown.js";
+export type { ImplementOptions, ImplementRequest } from "./options.js";
+export { type ImplementPreview, implementPrompt, previewImplement } from "./preview.js";
+export { Concern, Implementation } from "./result.js";
+export { unelaborated } from "./subject.js";

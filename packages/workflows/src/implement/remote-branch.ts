@@ -1,0 +1,44 @@
+import { findCommit, isAncestor, leaseLost, pushBranch, remoteTip, resolveCommit } from "@planwerk/git";
+import * as z from "zod";
+import type { Run } from "../runs/run.js";
+import { forgetEdits } from "../stages/editing.js";
+import type { Job, Place } from "./job.js";
+
+/** The commits that this run has pushed or built on. Only these may be replaced on origin. */
+const SEEN = "seen-on-origin";
+
+/** Pushes the work branch, replacing nothing that this run has not seen. */
+export async function pushWork({ run }: Job, { repository, workspace: { branch } }: Place): Promise<void> {
+  const [head, tip] = await Promise.all([
+    resolveCommit(repository, `refs/heads/${branch}`),
+    remoteTip(repository, branch),
+  ]);
+  if (tip === head) return;
+  if (tip && !seen(run).includes(tip) && !(await isAncestor(repository, tip, head))) throw leaseLost(branch, tip);
+  // Noted first, since the push may arrive and the process die.
+  remember(run, head);
+  await pushBranch(repository, { branch, commit: head, expected: tip });
+}
+
+/** Moves to origin's copy of the branch if another machine went on with it, and nothing here would be lost. Says if it did. */
+export async function catchUp({ run, remote }: Job, { repository, workspace }: Place): Promise<boolean> {
+  const isShared = remote && workspace.mode !== "default-branch";
+  const tip = isShared && (await findCommit(repository, `refs/remotes/origin/${workspace.branch}`));
+  if (!tip || seen(run).includes(tip)) return false;
+  const head = await resolveCommit(repository, "HEAD");
+  const isAhead = await isAncestor(repository, tip, head);
+  const losesNothing = isAhead || seen(run).includes(head) || (await isAncestor(repository, head, tip));
+  // `--keep` refuses to touch a file that has uncommitted edits.
+  if (!losesNothing || (!isAhead && !(await repository.attempt(["reset", "--quiet", "--keep", tip])).ok)) return false;
+  remember(run, tip);
+  if (!isAhead) forgetEdits(run);
+  return !isAhead;
+}
+
+function seen(run: Run): string[] {
+  return run.recall(SEEN, z.array(z.string())) ?? [];
+}
+
+function remember(run: Run, commit: string): void {
+  run.keep(SEEN, [...seen(run), commit]);
+}

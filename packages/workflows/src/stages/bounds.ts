@@ -1,0 +1,20 @@
+import { REPAIR_ATTEMPTS } from "@planwerk/checks";
+import { BOUNDS as SESSION_BOUNDS } from "@planwerk/runner";
+
+/** Every bound on a loop or a wait. */
+export const BOUNDS = {
+  ...SESSION_BOUNDS,
+  /** Sessions that may repair one failing verification. */
+  checkRepairs: REPAIR_ATTEMPTS,
+  reviewRounds: 3,
+  /** Times that one start of a run may try a failed stage again. */
+  recoveries: 3,
+  /** Blocker claims that one start of a run may challenge. */
+  challenges: 3,
+  /** Times that new evidence may send a run back to planning without a challenge. */
+  replans: 1,
+  ciFixes: 5,
+  implementTimeoutMs: 8 * 3_600_000,
+  /** How long a cancelled run may take to save its work. */
+  savingMs: 30_000,
+} as const;
