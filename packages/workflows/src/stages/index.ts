@@ -2,6 +2,9 @@ export { BOUNDS } from "./bounds.js";
 export { type Briefing, type BriefingOptions, briefSessions } from "./briefing.js";
 export { Challenge, challengeBlocker } from "./challenge.js";
 export { type Change, type Code, sideReader } from "./change.js";
+export { CiReading, readCi } from "./ci.js";
+export { type CiFailure, checkLabel } from "./ci-failures.js";
+export { repairDescription } from "./description-shas.js";
 export { drive, type Ending, lingering, type Outcome, type Pipeline, recordedIn } from "./driver.js";
 export { editingSite } from "./editing.js";
 export {
