@@ -2,5 +2,6 @@
 import { build, runTypeScript, typedIn } from "./workspace.mjs";
 
 const [file, ...args] = process.argv.slice(2);
-build(file.startsWith("packages/cli/demo/") ? "@planwerk/cli" : undefined);
+const owner = /^packages\/([^/]+)\//.exec(file)?.[1];
+build(owner && `@planwerk/${owner}`);
 runTypeScript(file, args, { cwd: typedIn });
