@@ -236,3 +236,14 @@ test("a search reads no config, and no error repeats an argument", async () => {
     expect([code, stdout + stderr]).toEqual([2, expect.not.stringContaining("hunter2")]);
   }
 });
+
+test("a search loads neither the GitHub client nor the other commands' libraries", async () => {
+  const { cwd, env, run } = await project();
+  await run("brain", "sync", "acme/shop");
+  const folder = temporaryDirectory();
+  await runCli(["brain", "search", "acme/shop", "word"], { cwd, env: { ...env, NODE_V8_COVERAGE: folder } });
+  const { result } = JSON.parse(readFileSync(join(folder, readdirSync(folder)[0]), "utf8"));
+  const code = result.flatMap(({ url }) => (url.startsWith("file:") ? readFileSync(new URL(url), "utf8") : []));
+  const libraries = code.join("\n").match(/(?<=^\/\/ \S*node_modules\/)[^/]+/gm);
+  expect([...new Set(libraries)].sort()).toEqual(["commander", "minisearch"]);
+});
