@@ -22,8 +22,7 @@ export function addPostFlags(command: Command): void {
 /** The pull request to post on, if posting was asked for. */
 export function postTarget({ flags }: Invocation<PostFlags>, { change, github }: OpenChange) {
   if (!flags.postReview && !flags.inline) return undefined;
-  const { pull } = change;
-  if (pull && github) return { github, change: { ...change, pull } };
+  if (github) return { github, change };
   const problem = `${flags.inline ? "--inline" : "--post-review"} needs a pull request to post on.`;
   throw usageError("cli.no-pull", problem, "Name one, or add --local for the current branch's.");
 }

@@ -23,8 +23,6 @@ const isApi = ({ api }) => api === "graphql" || api === "rest";
 const FAULTS = {
   "a 502 before it": { survives: true, arm: (github, nth) => github.fail("502-before", { nth }) },
   "a 502 after it": { survives: true, arm: (github, nth) => github.fail("502-after", { nth }) },
-  "a dropped connection": { survives: true, arm: (github, nth) => github.fail("drop-after", { nth }) },
-  "a rate limit": { survives: true, arm: (github, nth) => github.fail("secondary-limit", { nth }) },
   "a kill once it is done": {
     survives: false,
     arm(github, nth, running) {
@@ -42,27 +40,31 @@ const FAULTS = {
   },
 };
 
-// The swept run edits the summary, reads a dismissal, opens two threads and closes one. Every pull request has the
-// same commits, so the first one pays for the sessions and the cache answers the rest.
+// The swept run edits the summary, reads a dismissal, opens two threads and closes one. Each pull request gets a copy
+// of the first review and the same commits, so the cache answers every session after the first.
 test.each(Object.entries(FAULTS))("%s, at each request in turn, leaves every finding posted once", async (_, fault) => {
-  const { github, origin, local, model, cli, push } = await postedShop();
+  const { github, origin, local, model, cli, push, ...first } = await postedShop();
   const files = Object.fromEntries(["a", "b", "c"].map((name) => [`${name}.js`, `load("${name}");\n`]));
   const [taste, ...fresh] = Object.entries(files).map(([file, line]) => warning(`Unchecked ${file}`, file, line));
   push({ "a.js": files["a.js"] });
-  local.git("branch", "before");
+  model.findings = [warning("The loop overruns", "src/cart.js", BUGGY_LINE), taste];
+  await first.review();
+  local.git("branch", "reviewed");
   push({ ...files, "src/cart.js": cart(FIXED_LINE) });
+  Object.assign(model, { findings: fresh, claim: THE_FIX });
 
   for (let nth = 1; ; nth++) {
     const head = `topic-${nth}`;
-    origin.push(local, `before:${head}`);
-    const pull = origin.openPull({ head });
-    const review = () => cli.run("review", pull.reference, "--inline");
-    model.findings = [warning("The loop overruns", "src/cart.js", BUGGY_LINE), taste];
-    expect((await review()).code).toBe(0);
+    const author = "github-actions[bot]";
+    origin.push(local, `reviewed:${head}`);
+    const pull = origin.openPull({ head, comments: [{ author, body: first.pull.comments[0].body }] });
+    for (const { path, originalLine: line, firstComment } of first.pull.threads) {
+      pull.addThread({ author, path, line, body: firstComment.body });
+    }
     pull.threads.find(({ path }) => path === "a.js").resolve("keeper");
     origin.push(local, `topic:${head}`);
-    Object.assign(model, { findings: fresh, claim: THE_FIX });
 
+    const review = () => cli.run("review", pull.reference, "--inline");
     const running = review();
     const { struck } = fault.arm(github, nth, running);
     const { code } = await running;

@@ -82,7 +82,7 @@ export async function pullRequest(files = { "README.md": "Shop\n" }) {
       { env },
     );
     onTestFinished(() => change.dispose());
-    const history = await readReviewHistory(github, change.pull);
+    const history = await readReviewHistory(github, change);
     const result = await review(change, { ...options, history }, { runner, env });
     const post = (more = {}) =>
       postReview(change, result, { github, inline: true, onEvent: ({ message }) => warnings.push(message), ...more });

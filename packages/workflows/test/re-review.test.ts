@@ -138,6 +138,17 @@ describe("how much is sent", () => {
     expect(sent).toEqual([true, false, true, false, true]);
   });
 
+  test.each([
+    ["a vendored file that moves into the source", "vendor/x.js", "hidden();\n"],
+    ["a binary that becomes text", "x.js", "\0hidden();\n"],
+  ])("%s is sent whole", async (_, path, content) => {
+    const { run, push } = await pullRequest();
+    push({ [path]: content });
+    await run();
+    push({ [path]: null, "x.js": "hidden();\n" });
+    expect((await run()).prompts.review).toContain("hidden();");
+  });
+
   test("what a merge brings from the base is left out, and a rebase sends everything", async () => {
     const { run, push, local, origin } = await pullRequest();
     await run({ findings: [overrun] });

@@ -102,7 +102,7 @@ async function optionsOf(invocation: Invocation<Flags>, opened: OpenChange): Pro
     specialists,
     coverageMap,
     knowledge,
-    history: target && (await readReviewHistory(target.github, target.change.pull)),
+    history: target && (await readReviewHistory(target.github, change)),
     full: invocation.flags.full,
     ingest: ingested.passes,
     ignore: [...(config.review.ignore ?? []), ...ignore, ...(pull ? [] : ingested.ignore)],

@@ -1,3 +1,4 @@
+import { usageError } from "@planwerk/core";
 import {
   findPost,
   type GitHubClient,
@@ -7,6 +8,7 @@ import {
   readContents,
 } from "@planwerk/github";
 import { compareReviews, type Finding } from "@planwerk/hygiene";
+import type { Change } from "../../stages/change.js";
 import { type Checkpoint, type FixedFinding, KIND, SummaryData, ThreadData } from "./stored.js";
 
 type GitHub = Pick<GitHubClient, "listComments" | "listThreads" | "canWrite" | "cloneUrl">;
@@ -32,7 +34,8 @@ export interface ReviewHistory {
 }
 
 /** Reads the state from the pull request itself, so a fresh machine continues where the last one stopped. */
-export async function readReviewHistory(github: GitHub, pull: PullRequest): Promise<ReviewHistory> {
+export async function readReviewHistory(github: GitHub, change: Change): Promise<ReviewHistory> {
+  const pull = pullOf(change);
   const [summary, threads] = await Promise.all([readSummary(github, pull), readFindingThreads(github, pull)]);
   // A fix that was found at another commit, and whose thread is still open, has to be shown again.
   const fixed = (summary?.data.fixed ?? []).filter(
@@ -52,6 +55,11 @@ export async function readReviewHistory(github: GitHub, pull: PullRequest): Prom
     findings.push({ ...entry, ...(isRevived && { isUndated: true }), finding: { ...entry.finding, dismissed } });
   }
   return { last: summary?.data, checkpoint: summary?.state.checkpoint, findings, fixed, remote: github.cloneUrl(pull) };
+}
+
+export function pullOf({ pull, name }: Change): PullRequest {
+  if (pull) return pull;
+  throw usageError("review.no-pull", `${name} is not a pull request.`, "Open the change with openPullChange.");
 }
 
 export async function readSummary(github: GitHub, pull: ItemRef): Promise<SummaryData | undefined> {

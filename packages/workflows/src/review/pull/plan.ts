@@ -1,7 +1,7 @@
 import { isCounted } from "@planwerk/hygiene";
 import type { EarlierReviews } from "@planwerk/prompts";
 import type { Change } from "../../stages/change.js";
-import { type ChangeContent, readChange } from "../../stages/read-change.js";
+import type { ChangeContent } from "../../stages/read-change.js";
 import type { ReviewOptions } from "../plan.js";
 import { type Carried, carryFindings } from "./carried.js";
 import type { ReviewHistory } from "./history.js";
@@ -12,8 +12,6 @@ import type { Checkpoint } from "./stored.js";
 export interface FollowUpPlan extends Scope, Carried {
   history: ReviewHistory;
   whole: ChangeContent;
-  /** The part of the change that the finders read. */
-  sent: ChangeContent;
   earlier: EarlierReviews;
   /** What this review becomes if it is complete. */
   checkpoint: Checkpoint;
@@ -27,9 +25,8 @@ export async function planFollowUp(
   history: ReviewHistory,
   options: ReviewOptions,
 ): Promise<FollowUpPlan> {
-  const scope = await chooseScope(change, history, options);
+  const scope = await chooseScope(change, whole, history, options);
   const carried = await carryFindings(change, whole.diff, history);
-  const sent = scope.from ? await readChange({ ...change, base: scope.from }, options.ignore) : whole;
 
   // A rerun has to send the prompts of the unfinished run, or the cache would not hold its finished passes.
   const provisional = history.last?.commit_sha === change.head ? history.last.provisional : [];
@@ -47,7 +44,6 @@ export async function planFollowUp(
     ...carried,
     history,
     whole,
-    sent,
     earlier,
     provisional,
     checkpoint: checkpointOf(change, options),

@@ -1,9 +1,9 @@
-import { createPublisher, type GitHubClient, isGitHubError, type PullRequest } from "@planwerk/github";
+import { createPublisher, type GitHubClient, isGitHubError } from "@planwerk/github";
 import type { Change } from "../../stages/change.js";
 import { readChange } from "../../stages/read-change.js";
 import type { Surroundings } from "../../stages/services.js";
 import type { Review } from "../result.js";
-import { linkThreads, readFindingThreads, readSummary } from "./history.js";
+import { linkThreads, pullOf, readFindingThreads, readSummary } from "./history.js";
 import { KIND } from "./stored.js";
 import { type SummaryOptions, summaryPost } from "./summary.js";
 import { closeThreads, openThreads } from "./threads.js";
@@ -28,11 +28,12 @@ export type PostOutcome =
  * nothing, and the next one opens and resolves the threads that are still missing.
  */
 export async function postReview(
-  change: Change & { pull: PullRequest },
+  change: Change,
   review: Review,
   { github, inline, ignore, onEvent, ...view }: PostOptions,
 ): Promise<PostOutcome> {
-  const { pull, head: sha } = change;
+  const pull = pullOf(change);
+  const sha = change.head;
   const publisher = createPublisher(github);
   // A review takes minutes, and people and other runs do not wait for it.
   const [now, threads] = await Promise.all([github.getPull(pull), readFindingThreads(github, pull)]);
@@ -46,7 +47,8 @@ export async function postReview(
       summaryPost(github, pull, review, { ...view, headMoved }),
     );
     const warn = (message: string) => onEvent?.({ type: "warning", message });
-    const posting = { github, publisher, pull, sha, summaryUrl: url, warn };
+    const footer = view.attribution && `---\n\n_${view.attribution}_`;
+    const posting = { github, publisher, pull, sha, summaryUrl: url, footer, warn };
 
     const fixed = review.follow_up?.fixed ?? [];
     const open = threads.filter(({ thread }) => !fixed.some((entry) => entry.thread === thread.id));

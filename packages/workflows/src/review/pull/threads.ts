@@ -12,11 +12,13 @@ export interface Posting {
   /** The commit that was reviewed. */
   sha: string;
   summaryUrl: string;
+  footer: string | undefined;
   warn(message: string): void;
 }
 
 /** GitHub times out on much larger reviews. */
 const COMMENTS_PER_REVIEW = 50;
+const HOW_TO_DISMISS = "With write access, you can dismiss a finding: resolve its thread, or give it a thumbs-down.";
 
 /** Opens a thread for each finding that counts and lies on the diff. Returns how many. The summary has the others. */
 export async function openThreads(posting: Posting, findings: readonly Finding[], diff: Diff): Promise<number> {
@@ -36,7 +38,7 @@ export async function openThreads(posting: Posting, findings: readonly Finding[]
 
 /** Resolves the threads of fixed findings and says why. The reply comes last: it marks a thread as done with. */
 export async function closeThreads(
-  { github, publisher, pull, warn }: Posting,
+  { github, publisher, pull, footer, warn }: Posting,
   fixed: readonly FixedFinding[],
   threads: readonly FindingThread[],
 ): Promise<number> {
@@ -55,7 +57,7 @@ export async function closeThreads(
       mayResolve = false;
       warn(`The threads of fixed findings were answered but not resolved. ${error.hint}`);
     }
-    await publisher.reply(pull, thread, KIND.fixed, { body: [verbatim(`Fixed as of ${commit}.`), reason] });
+    await publisher.reply(pull, thread, KIND.fixed, { body: [verbatim(`Fixed as of ${commit}.`), reason], footer });
   }
   return resolved;
 }
@@ -79,11 +81,11 @@ function commentOf({ finding, anchor, suggestion }: Anchored<Finding>) {
 
 /** Returns how many threads it opened, or `undefined` if no further review would be accepted either. */
 async function submit(posting: Posting, comments: readonly Comment[]): Promise<number | undefined> {
-  const { publisher, pull, sha, summaryUrl, warn } = posting;
+  const { publisher, pull, sha, summaryUrl, footer, warn } = posting;
   const count = comments.length === 1 ? "One new finding" : `${comments.length} new findings`;
-  const body = verbatim(`${count} on these lines. The [summary](${summaryUrl}) has the verdict.`);
+  const body = verbatim(`${count} on these lines. The [summary](${summaryUrl}) has the verdict.\n\n${HOW_TO_DISMISS}`);
   try {
-    if ((await publisher.review(pull, { sha, body, comments })) !== "has-draft") return comments.length;
+    if ((await publisher.review(pull, { sha, body, footer, comments })) !== "has-draft") return comments.length;
     warn("This account has an unsubmitted review on the pull request. It is kept, so only the summary was posted.");
     return undefined;
   } catch (error) {

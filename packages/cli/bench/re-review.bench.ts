@@ -1,0 +1,52 @@
+import { cleanEnvironment, createRepository, runCli, temporaryDirectory } from "@planwerk/testkit";
+import { reply, startScriptedApi } from "@planwerk/testkit/api";
+import { startGitHub } from "@planwerk/testkit/github";
+
+const source = (file: number, lines: number): string =>
+  Array.from({ length: lines }, (_, line) => `export const price${file}x${line} = net * ${line};\n`).join("");
+const finding = {
+  severity: "WARNING",
+  title: "The price is always zero",
+  file: "src/0.js",
+  code_snippet: source(0, 1),
+  problem: "It is multiplied by 0.",
+  action: "Use the rate.",
+  actionability: "needs-discussion",
+  confidence: "verified",
+};
+
+for (const files of [5, 200]) {
+  const local = createRepository({ "README.md": "Shop\n" });
+  local.git("checkout", "--quiet", "-b", "topic");
+  local.commit(
+    "Add prices",
+    Object.fromEntries(Array.from({ length: files }, (_, n) => [`src/${n}.js`, source(n, 100)])),
+  );
+  const github = await startGitHub();
+  const origin = github.addRepository("acme/shop", local);
+  const pull = origin.openPull({ head: "topic" });
+
+  const measure = async (name: string): Promise<void> => {
+    const api = await startScriptedApi(
+      ({ schemaKeys }) =>
+        schemaKeys.includes("verdicts")
+          ? reply({ verdicts: [{ index: 0, verdict: "confirmed", reason: "Still there." }] })
+          : reply({ findings: [finding], summary: "Adds prices." }),
+      { responseDelayMs: 2000 },
+    );
+    github.requests.length = 0;
+    const env = cleanEnvironment(api.env, github.env);
+    const { code, stderr } = await runCli(["review", pull.reference, "--inline"], { cwd: temporaryDirectory(), env });
+    await api.close();
+    if (code !== 0) throw new Error(stderr);
+    const requests = github.requests.filter((request) => request.api !== "git").length;
+    const figures = `${api.pricedInputKb().toFixed(0)} KB of priced input, sessions: ${api.sessions().length}`;
+    console.log(`${files} files, ${name}: ${figures}, GitHub requests: ${requests}, threads: ${pull.threads.length}`);
+  };
+
+  await measure("first review");
+  origin.commit("topic", "Add a price", { "src/1.js": source(1, 101) });
+  await measure("after a one-line push");
+  await measure("with no push");
+  await github.close();
+}
