@@ -8,8 +8,15 @@ export type Closeness = "overlapping" | "near" | "unknown" | "apart";
 /** Ranges with a gap of more lines than this are apart. */
 export const NEAR_LINES = 3;
 
-/** The likeness that duplicates reach. Neighbouring lines usually hold different defects, so they need the most. */
-const THRESHOLDS = { overlapping: 0.32, near: 0.45, unknown: 0.275 };
+/**
+ * The likeness that duplicates reach, and how much length counts against it. Any two reports on one piece of code share
+ * words about that code, the more the longer they are. Neighbouring lines usually hold different defects.
+ */
+const RULES = {
+  overlapping: { threshold: 0.315, lengthPenalty: 0.35 },
+  near: { threshold: 0.45, lengthPenalty: 0.35 },
+  unknown: { threshold: 0.28, lengthPenalty: 0.2 },
+};
 /** What it is worth when two findings in one place name the same kind of defect, or only different kinds. */
 const SAME_KIND = 0.15;
 const OTHER_KIND = -0.1;
@@ -17,8 +24,9 @@ const OTHER_KIND = -0.1;
 const OPENING_LENGTH = 200;
 /** A long text shares more words by chance, so likeness is scaled to a text of this many terms. */
 const USUAL_TERMS = 15;
-/** Fewer shared terms than this name a topic, not a defect, unless they are most of what is said. */
+/** Fewer shared terms than this name a topic and not a defect, unless they are nearly all that is said. */
 const FEWEST_SHARED = 3;
+const NEARLY_ALL = 0.7;
 
 const REVIEW_WORDS = new Set(CONCEPTS.values());
 
@@ -37,14 +45,15 @@ export function lastLine({ line = 0, line_end = 0 }: Groupable): number {
 /** By how much two findings are more alike than duplicates need to be. Below zero they are different defects. */
 export function margin(a: Profile, b: Profile, closeness: Closeness): number {
   if (closeness === "apart") return Number.NEGATIVE_INFINITY;
+  const { threshold, lengthPenalty } = RULES[closeness];
+  const brevity = USUAL_TERMS / Math.sqrt(a.weights.size * b.weights.size);
   const { cosine, shared } = overlap(a, b);
-  const likeness = cosine * (USUAL_TERMS / Math.sqrt(a.weights.size * b.weights.size || 1)) ** 0.2;
-  const byWords = likeness - THRESHOLDS[closeness];
+  const byWords = cosine * brevity ** lengthPenalty - threshold;
   if (byWords < -SAME_KIND) return byWords;
   if (differInSubject(a, b, closeness)) return Number.NEGATIVE_INFINITY;
   const byKind = closeness === "unknown" ? 0 : kindEvidence(a, b);
-  const onlyTopic = shared < FEWEST_SHARED && cosine < 0.6 && byKind <= 0;
-  return onlyTopic ? Math.min(byWords + byKind, -0.01) : byWords + byKind;
+  const onlyTopic = shared < FEWEST_SHARED && cosine < NEARLY_ALL && byKind <= 0;
+  return onlyTopic ? -SAME_KIND : byWords + byKind;
 }
 
 function overlap(a: Profile, b: Profile): { cosine: number; shared: number } {
@@ -80,7 +89,7 @@ function kindsOf(profile: Profile): NonNullable<Profile["kinds"]> {
 /** "Missing nil check on user" and "Missing nil check on order": one sentence about two things. */
 function differInSubject(a: Profile, b: Profile, closeness: Closeness): boolean {
   const shared = [...termsOf(a).title].filter((term) => termsOf(b).title.has(term)).length;
-  if (shared < 2) return false;
+  if (shared === 0) return false;
   const hasOwnSubject = (one: Profile, other: Profile) => {
     const { title, subjects } = termsOf(one);
     const own = [...title].filter((term) => !termsOf(other).title.has(term) && !REVIEW_WORDS.has(term));
