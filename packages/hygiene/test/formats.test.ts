@@ -18,6 +18,7 @@ describe("findings as models write them", () => {
     ["lines in the file name", { file: "src/cart.ts:4-6", line: undefined, line_end: undefined }],
     ["other field names", { file: undefined, path: tidy.file, line_end: undefined, endLine: 6 }],
     ["nulls, blanks and unknown fields", { pattern: null, suggested_fix: "", mood: "grim" }],
+    ["colour codes", { title: `\u001b[32m${tidy.title}\u001b[0m` }],
     ["an absolute path", { file: "/repo/./src//cart.ts" }],
     ["CRLF, and a title on two lines", { code_snippet: "a\r\nb", title: tidy.title.replace(" ", "\n") }],
   ])("%s", (_, fields) => {
@@ -42,6 +43,18 @@ describe("findings as models write them", () => {
       { position: 3, field: "finding", kept: false },
       { position: 4, field: "line_end", kept: true },
       { position: 5, field: "title", message: "it is missing" },
+    ]);
+  });
+
+  test("a severe finding with a place and no usable words still counts", async () => {
+    const result = await clean([{ severity: "critical", file: "a.ts", title: 7 }]);
+    expect(result).toMatchObject({ verdict: "HOLD", problems: [{ field: "title", kept: true }] });
+  });
+
+  test("fix options are read leniently too", () => {
+    const fix_options = [{ id: 1, approach: "Cache it.", pros: ["Quick", "Small"], cons: null, effort: "medium" }];
+    expect(readFindings([{ ...tidy, fix_options }]).findings[0].fix_options).toEqual([
+      { id: "1", approach: "Cache it.", pros: "Quick; Small", effort: "MED" },
     ]);
   });
 

@@ -70,6 +70,13 @@ test("an inline body has a fence longer than its fix, and the hook sees prose bu
   expect(body).toContain("````suggestion\n@x ```\n````");
 });
 
+test("a text too long to parse is kept whole, as code", () => {
+  const long = "<b>".repeat(7000);
+  const body = renderFinding(finding({ title: long, problem: `${long}!` }));
+  expect(body).toContain(`### \`${long}\`\n`);
+  expect(body).toContain(`\`\`\`\n${long}!\n\`\`\``);
+});
+
 test("no text of a model adds HTML, an image or a heading, or swallows what follows", () => {
   const piece = fc.constantFrom(
     ..."<!--|-->|<b>|<script>|```|~~~|`|\n|\n\n|# x|---|===|> |- |    |\\|![a](b)|[a]: b|x|\u001b|\r".split("|"),

@@ -28,6 +28,14 @@ test("synonyms and nearby lines merge; other files, far lines and one pass do no
   }
 });
 
+test.each([
+  ["Unused import", "Unused variable"],
+  ["Slow query", "SQL injection in query"],
+  ["Unchecked error", "Wrong error message"],
+])("short titles that only share a topic stay apart: %s, %s", (first, second) => {
+  expect(sizes(at("a", 1, first), at("b", 1, second))).toEqual([1, 1]);
+});
+
 test("a finding without a place does not chain two places together", () => {
   const title = "Missing nil check on user";
   expect(sizes(at("a", 10, title), at("b", 90, title), at("c", 0, title, title, "")).sort()).toEqual([1, 2]);
@@ -41,7 +49,7 @@ test("a word-for-word repeat merges, however short", () => {
 test("the rule keeps its measured level on the own cases", () => {
   const { precision, recall } = score(readWordings().flatMap(findingPairs));
   expect(precision).toBeGreaterThanOrEqual(0.98);
-  expect(recall).toBeGreaterThanOrEqual(0.75);
+  expect(recall).toBeGreaterThanOrEqual(0.8);
 });
 
 describe("a merged finding", () => {
@@ -142,7 +150,7 @@ describe("for any findings", () => {
     fc.assert(
       fc.asyncProperty(anyPasses, async (passes) => {
         const { findings } = await cleanFindings({ ...code, passes: freeze(passes) });
-        const texts = (list) => list.map(({ title, problem }) => title + problem).sort();
+        const texts = (list) => list.map(({ title, problem }) => title + problem.trim()).sort();
         expect(texts(findings.flatMap((one) => [one, ...(one.absorbed ?? [])]))).toEqual(
           texts(passes.flatMap((pass) => pass.findings)),
         );

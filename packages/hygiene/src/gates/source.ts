@@ -21,6 +21,7 @@ export class Source {
   readonly #text: string;
   /** Where each line starts in the text. */
   readonly #starts: number[] = [];
+  readonly #found = new Map<string, Match[]>();
   #index?: WordIndex;
 
   /** `numbers` gives each line's number when only parts of the file are known. */
@@ -49,9 +50,17 @@ export class Source {
   }
 
   all(needle: Needle): Match[] {
+    const key = needle.parts.join(" ");
+    const matches = this.#found.get(key) ?? this.#searchAll(needle);
+    this.#found.set(key, matches);
+    return matches;
+  }
+
+  #searchAll(needle: Needle): Match[] {
     if (this.#text.length > SMALL_TEXT) this.#index ??= new WordIndex(this.lines);
     const candidates = this.#index?.candidates(needle.words);
-    if (!candidates) return this.#search(needle, 0, this.#text.length);
+    // Where even the rarest word is common, one scan beats many small ones.
+    if (!candidates || candidates.length * 100 > this.lines.length) return this.#search(needle, 0, this.#text.length);
     const reach = needle.parts[0]?.length ?? 0;
     const matches = candidates.flatMap((index) =>
       this.#search(needle, Math.max(0, this.#offset(index) - reach), this.#offset(index + 1)),

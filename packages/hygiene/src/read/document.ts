@@ -35,15 +35,15 @@ function parse(document: unknown): unknown {
   if (typeof document !== "string") return document;
   const text = document.trim();
   if (text === "") throw unreadable("It is empty.");
-  if (text.includes("\0"))
-    throw new HygieneError("hygiene.bad-findings", "It is not UTF-8 text.", { hint: "Save it as UTF-8." });
+  if (text.includes("\0")) throw unreadable("It is not UTF-8 text.", "Save it as UTF-8.");
   try {
     return JSON.parse(text);
   } catch (error) {
     const value = fencedJson(text) ?? jsonLines(text);
     // The parser's message quotes the text, which may hold a secret.
     const where = /position \d+(?: \(line \d+ column \d+\))?/.exec(messageOf(error))?.[0];
-    if (value === undefined) throw unreadable(`It is not valid JSON${where ? ` at ${where}` : ""}.`);
+    const hint = "Look for a comment, a trailing comma, NaN, or an end that was cut off.";
+    if (value === undefined) throw unreadable(`It is not valid JSON${where ? ` at ${where}` : ""}.`, hint);
     return value;
   }
 }
@@ -97,6 +97,6 @@ function isDiagnostic(entry: unknown): boolean {
   return isObject(entry) && "message" in entry && isObject(entry.location) && !("title" in entry);
 }
 
-function unreadable(message: string): HygieneError {
-  return new HygieneError("hygiene.bad-findings", message, { hint: FORMATS });
+function unreadable(message: string, hint = FORMATS): HygieneError {
+  return new HygieneError("hygiene.bad-findings", message, { hint });
 }

@@ -22,6 +22,7 @@ type Fields = Record<string, unknown>;
 
 const DraftSchema = Finding.partial({ id: true });
 const TITLE_LENGTH = 120;
+const COLOUR = /[^\P{Cc}\s]\[[\d;]*m/gu;
 
 const FIELD_OF = lookup({
   file: "path filename file_path",
@@ -74,10 +75,10 @@ function normalizeFinding(entry: unknown, root?: string) {
   const messages = new Map(parsed.error.issues.map((issue) => [String(issue.path[0]), issue.message]));
   const faults = [...messages].map(([field, message]) => ({
     field,
-    message: field in fields ? `${show(fields[field])} is not valid (${message})` : "it is missing",
+    message: fields[field] !== undefined ? `${show(fields[field])} is not valid (${message})` : "it is missing",
   }));
   const sound = Object.fromEntries(Object.entries(fields).filter(([field]) => !messages.has(field)));
-  return { finding: DraftSchema.safeParse({ file: "", problem: "", action: "", ...sound }).data, faults };
+  return { finding: DraftSchema.safeParse(tidyText({ file: "", ...sound })).data, faults };
 }
 
 /** Fields in snake_case under their planwerk names. A null or an empty text counts as absent. */
@@ -103,7 +104,16 @@ function tidyLabels(fields: Fields): void {
   tidy("actionability", (label) => label.replace(/[\s_]+/, "-").replace("autofix", "auto-fix"));
   tidy("fix_class", (label) => label.toUpperCase());
   tidy("side", (label) => ({ left: "base", right: "head" })[label] ?? label);
+  if (Array.isArray(fields.fix_options)) fields.fix_options = fields.fix_options.map(tidyOption);
   if (typeof fields.id === "number") fields.id = String(fields.id);
+}
+
+function tidyOption(option: unknown): unknown {
+  if (!isObject(option)) return option;
+  const given = Object.entries(option).filter(([, value]) => value !== null);
+  const tidy = (field: string, text: string) =>
+    field === "effort" ? text.toUpperCase().replace("MEDIUM", "MED") : text;
+  return Object.fromEntries(given.map(([field, value]) => [field, tidy(field, [value].flat().join("; "))]));
 }
 
 function tidyPlace(fields: Fields, root?: string): void {
@@ -125,16 +135,26 @@ function tidyPlace(fields: Fields, root?: string): void {
   }
 }
 
-function tidyText(fields: Fields): void {
+function tidyText(fields: Fields): Fields {
   for (const [field, value] of Object.entries(fields)) {
-    if (typeof value === "string" && value.includes("\r\n")) fields[field] = value.replaceAll("\r\n", "\n");
+    if (typeof value === "string") fields[field] = value.replaceAll("\r\n", "\n").replace(COLOUR, "");
   }
   if (typeof fields.title === "string") fields.title = oneLine(fields.title);
-  if (!fields.title && typeof fields.problem === "string") {
-    fields.title = shorten(oneLine(fields.problem.trim().split(/\n|(?<=[.。])\s/, 1)[0] ?? ""), TITLE_LENGTH);
-  }
+  if (typeof fields.problem === "string") fields.problem = fields.problem.trim();
+  if (typeof fields.related_to === "string") fields.related_to = [fields.related_to];
+  fields.title ||= fallbackTitle(fields);
   fields.problem ??= "";
   fields.action ??= "";
+  return fields;
+}
+
+/** A severity and a place still make a finding. Leaving it out for want of words could turn a verdict green. */
+function fallbackTitle({ problem, pattern, file }: Fields): string | undefined {
+  const text = [problem, pattern, file && "No description was given"].find(
+    (one) => typeof one === "string" && one.trim(),
+  );
+  const [sentence = ""] = String(text ?? "").split(/\n|(?<=[.。])\s/, 1);
+  return shorten(oneLine(sentence), TITLE_LENGTH) || undefined;
 }
 
 function snakeCase(key: string): string {

@@ -1,7 +1,7 @@
 import { isInsideCheckout } from "../read/path.js";
 import type { Draft } from "../schema.js";
 import { isSevere, isUngrounded, isUnverified } from "../verdict.js";
-import { locationOf } from "./finding.js";
+import { detailOf, locationOf } from "./finding.js";
 import { printable } from "./prose.js";
 
 /** A finding as the formats of linters see it: three levels, plain text, and places in the code after the change. */
@@ -22,11 +22,11 @@ export interface DiagnosticOptions {
 }
 
 export function diagnosticOf(finding: Draft): Diagnostic {
-  const { severity, title, problem, action, line, line_end = line } = finding;
+  const { severity, title, action, line, line_end = line } = finding;
   const file = isInsideCheckout(finding.file) ? finding.file : undefined;
   const deleted = finding.side === "base";
   const paragraphs = [
-    problem !== title && problem,
+    detailOf(finding),
     action,
     deleted && `This is about ${locationOf(finding)} as it was before the change.`,
     isUngrounded(finding) && `Ungrounded: ${finding.snippet_check?.replace(/^demoted:\s*/, "")}.`,

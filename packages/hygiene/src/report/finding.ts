@@ -36,7 +36,7 @@ export function renderFinding(finding: Draft, options: FindingOptions = {}): str
       ? `**${finding.severity}**: ${write.line(title)}`
       : `### ${finding.id ? `${finding.id}: ` : ""}${write.line(title)}`,
     facts(finding, options, write),
-    problem !== title && labelled("Problem", problem),
+    labelled("Problem", detailOf(finding)),
     !options.inline && code_snippet?.trim() && `**Code**:\n\n${codeOf(code_snippet, finding.file)}`,
     labelled("Action Required", action),
     fix(finding, options.suggestion),
@@ -51,6 +51,11 @@ export function renderFinding(finding: Draft, options: FindingOptions = {}): str
       .map((other) => absorbed(other, write)),
   ];
   return blocks.filter(Boolean).join("\n\n");
+}
+
+/** The problem, less a first line that only repeats the title. */
+export function detailOf({ title, problem }: Draft): string {
+  return `${problem}\n`.startsWith(`${title}\n`) ? problem.slice(title.length).trim() : problem;
 }
 
 /** `src/a.ts:10-12` */

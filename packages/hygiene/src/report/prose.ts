@@ -7,24 +7,30 @@ const SIMPLE_SPAN = /(?<![`\\])`[\w .,()-]+`(?!`)/g;
 const MAY_BREAK_OUT = /<|!\[|\]:|`|~~~|^[ \t>*+\d.)-]*#|^[ \t>]*[=-]+[ \t]*$/m;
 /** Escaping HTML uncovers the Markdown that was inside it, which may need escaping in turn. */
 const ROUNDS = 4;
+/** Parsing Markdown can take more than linear time. A longer text that needs it is shown as code. */
+const LONGEST_PARSED = 20_000;
 
 /** Markdown from a model, made unable to change the page around it: no HTML, images, headings or link definitions, and no open fence. */
 export function contain(markdown: string): string {
-  let text = printable(markdown).trim();
-  for (let round = 0; round < ROUNDS; round++) {
-    const edits = MAY_BREAK_OUT.test(text.replace(SIMPLE_SPAN, "x")) ? editsIn(fromMarkdown(text), text, true) : [];
-    if (edits.length === 0) return text;
-    const cuts = edits.toSorted((a, b) => a.at - b.at);
-    const pieces = cuts.map(({ at, insert }, index) => text.slice(cuts[index - 1]?.at ?? 0, at) + insert);
-    text = pieces.join("") + text.slice(cuts.at(-1)?.at);
-  }
-  return codeBlock(markdown);
+  return escaped(markdown) ?? codeBlock(markdown);
 }
 
 /** The same for text that has to stay on one line. */
 export function containLine(markdown: string): string {
   // The leading word keeps the text from being read as the start of a block.
-  return contain(`x ${oneLine(markdown)}`).slice(2);
+  return escaped(`x ${oneLine(markdown)}`)?.slice(2) ?? codeSpan(oneLine(markdown));
+}
+
+function escaped(markdown: string): string | undefined {
+  let text = printable(markdown).trim();
+  if (!MAY_BREAK_OUT.test(text.replace(SIMPLE_SPAN, "x"))) return text;
+  for (let round = 0; round < ROUNDS && text.length <= LONGEST_PARSED; round++) {
+    const cuts = editsIn(fromMarkdown(text), text, true).sort((a, b) => a.at - b.at);
+    if (cuts.length === 0) return text;
+    const pieces = cuts.map(({ at, insert }, index) => text.slice(cuts[index - 1]?.at ?? 0, at) + insert);
+    text = pieces.join("") + text.slice(cuts.at(-1)?.at);
+  }
+  return undefined;
 }
 
 export function codeBlock(code: string, language = ""): string {
