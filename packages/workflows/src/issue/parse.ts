@@ -56,7 +56,9 @@ function criteriaIn(blocks: readonly Block[], text: string): Criterion[] {
   let openAt: number | undefined;
   for (const block of blocks) {
     const heading = titleOf(block, text);
-    if (heading && openAt !== undefined && heading.level <= openAt) openAt = undefined;
+    // A label that opens the section, such as "All of these hold:", introduces its list and does not end it.
+    const ends = heading && heading.level <= (openAt ?? 0) && (block.type === "heading" || criteria.length > 0);
+    if (ends) openAt = undefined;
     if (heading && CRITERIA_HEADING.test(heading.title)) openAt ??= heading.level;
     if (openAt !== undefined && block.type === "list")
       criteria.push(...block.children.flatMap((item) => criteriaOf(item, text)));
@@ -82,8 +84,9 @@ function titleOf(block: Block, text: string): { title: string; level: number } |
     const title = text.slice(block.children[0]?.position?.start.offset, block.children.at(-1)?.position?.end.offset);
     return { title: block.children.length > 0 ? title : "", level: block.depth };
   }
-  const isLabel = block.type === "paragraph" && /^(?:\*\*[^\n*]+\*\*:?|[^\n]{1,40}:)$/.test(source);
-  return isLabel ? { title: source, level: 7 } : undefined;
+  const line = source.slice(source.lastIndexOf("\n") + 1).trim();
+  const isLabel = /^(?:\*\*[^*]+\*\*:?|.{1,40}:|acceptance criteria)$/i.test(line);
+  return block.type === "paragraph" && isLabel ? { title: line, level: 7 } : undefined;
 }
 
 function sourceOf({ position }: Pick<Block, "position">, text: string): string {
