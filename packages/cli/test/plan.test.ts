@@ -130,6 +130,16 @@ test("--approval required without a terminal writes the plan and exits 1", async
   expect(mayProceed(await postedPlan(shop))).toBe(false);
 });
 
+test("a token that may not comment still gets its plan", async () => {
+  const { github, env, local } = await hostedShop(reply(PLAN));
+  const readOnly = { ...env, ...github.envFor({ kind: "actions", readOnly: true }) };
+  expect(await runCli(["plan", "1"], { cwd: local.dir, env: readOnly })).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("STATUS: PLAN_READY"),
+    stderr: expect.stringMatching(/not posted.*issues: write/),
+  });
+});
+
 /** Runs the CLI as if at a terminal, and types each answer once its question has appeared. */
 async function atTerminal({ env, local }, args, dialogue) {
   const pretend = "process.stdin.isTTY = process.stderr.isTTY = true; process.stdin.setRawMode = () => {};";
@@ -180,6 +190,16 @@ test.each([
   const shop = await hostedShop(reply(PLAN));
   expect(await atTerminal(shop, ["plan", "1"], [["Plan again", keys]])).toMatchObject({ code });
   expect(shop.issue.comments).toEqual([]);
+});
+
+test.each([
+  ["y", 0],
+  ["\r", 130],
+])("at a terminal, --local asks about uncommitted files (%j)", async (keys, code) => {
+  const shop = await hostedShop(reply(PLAN));
+  shop.local.write({ "notes.md": "Mine.\n" });
+  const args = ["plan", "1", "--local", "--print-prompt"];
+  expect(await atTerminal(shop, args, [["1 uncommitted file", keys]])).toMatchObject({ code });
 });
 
 test("wrong input is refused before any session, and --print-prompt needs none", async () => {

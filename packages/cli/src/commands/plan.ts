@@ -1,5 +1,5 @@
 import { redactDeep, usageError } from "@planwerk/core";
-import { createPublisher } from "@planwerk/github";
+import { createPublisher, isGitHubError } from "@planwerk/github";
 import {
   type Approval,
   mayProceed,
@@ -117,10 +117,20 @@ async function plan(
   // The plan is printed before it is posted, so a failure to post loses nothing.
   show(invocation, result);
   if ("github" in opened && flags.planComment && result.approval.outcome !== "stopped") {
-    const { url } = await postPlan(createPublisher(opened.github), opened.context, result, credit("plan"));
-    invocation.progress.onEvent({ type: "step", message: `Posted the plan: ${url}` });
+    await post(invocation, opened, result);
   }
   return mayProceed(result) ? EXIT.done : EXIT.no;
+}
+
+/** Posting is only the default, so a token that may not comment does not fail the plan. */
+async function post({ progress }: Invocation, { github, context }: OpenIssue, result: PlanResult): Promise<void> {
+  try {
+    const { url } = await postPlan(createPublisher(github), context, result, credit("plan"));
+    progress.onEvent({ type: "step", message: `Posted the plan: ${url}` });
+  } catch (error) {
+    if (!isGitHubError(error, "github.forbidden")) throw error;
+    progress.onEvent({ type: "warning", message: `The plan is not posted. ${error.message} ${error.hint}` });
+  }
 }
 
 function show({ flags, print, printJson, progress }: Invocation<Flags>, result: PlanResult): void {

@@ -7,6 +7,7 @@ export { type CiFailure, checkLabel } from "./ci-failures.js";
 export { repairDescription } from "./description-shas.js";
 export { drive, type Ending, lingering, type Outcome, type Pipeline, recordedIn } from "./driver.js";
 export { editingSite } from "./editing.js";
+export type { GroundingOptions } from "./grounding.js";
 export {
   type Knowledge,
   type KnowledgeOptions,
