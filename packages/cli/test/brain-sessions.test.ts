@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { runCli } from "@planwerk/testkit";
-import { bash, sequence } from "@planwerk/testkit/api";
+import { bash, sequence, usageLimit } from "@planwerk/testkit/api";
 import { startGitHub } from "@planwerk/testkit/github";
 import { expect, onTestFinished, test } from "vitest";
 import { reviewer, scenario, shop } from "./shop.js";
@@ -77,4 +77,14 @@ test("a cached review holds until a sync changes the mirror", async () => {
   await run("brain", "sync");
   await run("review", "--brain");
   expect(api.sessions()).toHaveLength(2);
+});
+
+test.each([
+  ["elaborate", "1"],
+  ["implement", "1", "--allow-unelaborated"],
+])("the first session of %s can search too", async (...args) => {
+  const { api, run } = await project(sequence((request) => bash(`${offered(request)} sentinel`), usageLimit()));
+  await run("brain", "sync");
+  await run(...args, "--brain");
+  expect(api.sessions()[0].toolResults[0].text).toMatch(/^1 hit .*deliberate/s);
 });
