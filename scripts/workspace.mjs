@@ -8,8 +8,12 @@ import { fileURLToPath } from "node:url";
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** Runs a Node script and ends this process with its status if it fails. */
-export function node(args, options = {}) {
-  const { status } = spawnSync(process.execPath, args, { cwd: root, stdio: "inherit", ...options });
+export function node(args, options) {
+  run(process.execPath, args, options);
+}
+
+function run(command, args, options) {
+  const { status } = spawnSync(command, args, { cwd: root, stdio: "inherit", ...options });
   if (status !== 0) process.exit(status ?? 130);
 }
 
@@ -45,6 +49,6 @@ function install() {
   // `npm test -w NAME` would otherwise hand its workspace filter down to the install.
   const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !/^npm_config_workspace/i.test(key)));
   const verb = existsSync(join(root, "node_modules/.package-lock.json")) ? ["install", "--no-save"] : ["ci"];
-  node([process.env.npm_execpath, ...verb, "--include=dev"], { env, stdio: ["ignore", 2, 2] });
+  run("npm", [...verb, "--include=dev"], { env, stdio: ["ignore", 2, 2] });
   writeFileSync(stamp, digest);
 }
