@@ -7,6 +7,6 @@ export function attribution(phrase: string, models: readonly string[]): string {
 }
 
 /** What a footer says about this program. The workflow adds the model. */
-export function credit(command: string): Attribution {
+export function credit(command?: string): Attribution {
   return { version, url: homepage, command };
 }

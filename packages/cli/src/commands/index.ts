@@ -21,6 +21,8 @@ export const COMMANDS: Record<string, CommandEntry> = {
 
   patterns: { summary: "list, show and check review patterns", load: () => import("./patterns.js") },
   brain: { summary: "mirror, search and distil the project's history", load: () => import("./brain.js") },
+  issue: { summary: "read, lint, publish and link issues", load: () => import("./issue.js") },
+  branch: { summary: "read CI for, fold and publish the current branch", load: () => import("./branch.js") },
   cache: { summary: "show or clear the cached passes", load: () => import("./cache.js") },
   schema: { summary: "print the JSON Schema of a command's output", load: () => import("./schema.js") },
   doctor: { summary: "check that this machine is ready", load: () => import("./doctor.js") },

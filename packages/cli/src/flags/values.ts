@@ -7,6 +7,10 @@ export type Parser<T> = (text: string) => T;
 
 export const text: Parser<string> = (value) => value.trim() || refuse("Give a value that is not blank.");
 
+/** It goes into footers and trailers as it is. */
+export const modelId: Parser<string> = (value) =>
+  /^[\w.:@/[\]-]+$/.test(value) ? value : refuse("Use a model's id, such as claude-opus-5-6.");
+
 export const count: Parser<number> = (value) =>
   /^\d{1,9}$/.test(value.trim()) ? Number(value) : refuse("Use a whole number, 0 or more.");
 

@@ -1,5 +1,16 @@
 export { type IssueContext, type IssueReader, issueDigest, knownReferences, readIssueContext } from "./context.js";
-export { type IssueDepth, lintIssue } from "./lint.js";
+export { describeIssue, type IssueDescription, issueMarkdown } from "./describe.js";
+export { readTitled, type TitledText, writeTitled } from "./file.js";
+export { type Links, linkIssue } from "./link.js";
+export { ISSUE_DEPTHS, type IssueDepth, lintIssue } from "./lint.js";
 export { acceptanceCriteria, type ParsedIssue, parseIssue } from "./parse.js";
+export {
+  fileIssue,
+  ISSUE_VERBS,
+  type IssueText,
+  type IssueVerb,
+  type PublishedIssue,
+  rewriteIssue,
+} from "./publish.js";
 export { IssueContent, renderIssue } from "./render.js";
 export { issueView } from "./view.js";

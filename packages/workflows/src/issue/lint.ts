@@ -2,7 +2,9 @@ import { citedPaths } from "../stages/cited-paths.js";
 import { type ParsedIssue, parseIssue } from "./parse.js";
 import { SCOPES } from "./render.js";
 
-export type IssueDepth = ParsedIssue["depth"];
+/** A survey is a Meta Issue of cleanup findings, which has to name files and has no criteria. */
+export const ISSUE_DEPTHS = ["draft", "elaborated", "survey"] as const;
+export type IssueDepth = (typeof ISSUE_DEPTHS)[number];
 
 const SECTIONS: Record<IssueDepth, string[]> = {
   draft: ["Description", "Motivation"],
@@ -15,8 +17,9 @@ const SECTIONS: Record<IssueDepth, string[]> = {
     "Non-Goals",
     "References",
   ],
+  survey: ["Description", "Motivation", "Cleanup phases", "Open decisions"],
 };
-const OPTIONAL = "User Stories";
+const OPTIONAL = ["User Stories", "Open decisions"];
 
 /** Where an issue departs from the house format, one sentence each. The depth defaults to the one that it has. */
 export function lintIssue({ title, body }: { title?: string; body: string }, depth?: IssueDepth): string[] {
@@ -27,7 +30,8 @@ export function lintIssue({ title, body }: { title?: string; body: string }, dep
     /^\W*(?:blocking|critical|warning|info)\s*[\]):]/i.test(title ?? "") && "Take the severity out of the title.",
     !(issue.category && scope) && "Open with `**Category**: feature | **Scope**: Small`, or Medium or Large.",
     ...sectionProblems(issue, wanted),
-    ...(wanted === "draft" ? draftProblems(issue, body) : criteriaProblems(issue)),
+    ...(wanted === "draft" ? draftProblems(issue, body) : []),
+    ...(wanted === "elaborated" ? criteriaProblems(issue) : []),
   ].filter((problem) => typeof problem === "string");
 }
 
@@ -37,7 +41,9 @@ function sectionProblems({ sections }: ParsedIssue, depth: IssueDepth): string[]
   const places = sections.map(({ heading }) => placeOf(heading)).filter((place) => place >= 0);
   const isOrdered = places.every((place, index) => place > (places[index - 1] ?? -1));
   return [
-    ...expected.flatMap((name, place) => (name === OPTIONAL || places.includes(place) ? [] : `Add \`## ${name}\`.`)),
+    ...expected.flatMap((name, place) =>
+      OPTIONAL.includes(name) || places.includes(place) ? [] : `Add \`## ${name}\`.`,
+    ),
     ...sections.flatMap(({ heading, text }) => {
       if (placeOf(heading) < 0) return `\`## ${heading}\` is no section at ${depth} depth.`;
       return text ? [] : `\`## ${heading}\` is empty.`;
@@ -47,9 +53,11 @@ function sectionProblems({ sections }: ParsedIssue, depth: IssueDepth): string[]
 }
 
 function draftProblems({ criteria }: ParsedIssue, body: string): string[] {
+  // A block quote holds the author's own words, which stay as they were.
+  const ownText = body.replace(/^ *>.*/gm, "");
   return [
     ...(criteria.length > 0 ? ["A draft has no acceptance criteria."] : []),
-    ...citedPaths(body).map((path) => `A draft names no file. Describe the behaviour in place of \`${path}\`.`),
+    ...citedPaths(ownText).map((path) => `A draft names no file. Describe the behaviour in place of \`${path}\`.`),
   ];
 }
 

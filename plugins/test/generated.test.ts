@@ -1,0 +1,47 @@
+// What skills and prompts share is written once, in the prompts. `npm run generate` rewrites these files from it.
+import {
+  commitRules,
+  domainList,
+  elaborationRules,
+  instructionCaptureRule,
+  issueFormat,
+  proseRules,
+  referenceRule,
+  sections,
+} from "@planwerk/prompts";
+import { expect, test } from "vitest";
+import cli from "../../packages/cli/package.json";
+
+const SHARED = {
+  commits: ["# Commits", commitRules],
+  elaboration: [
+    "# What makes an elaborated issue",
+    elaborationRules,
+    "## Domains",
+    "Hold the change against each of these, or against those of `.planwerk/domains.md` if the repository has one. A domain that it touches needs a criterion. The sweep never adds to the request.",
+    domainList(),
+  ],
+  instructions: [
+    "# Capturing the user's instructions",
+    instructionCaptureRule,
+    "Write that text to a file in a temporary folder. It must not be blank: if the user has said nothing about the work, ask. It is the authority on what to build, so read it again before you finish, and add each later instruction to its end.",
+  ],
+  "issue-format": ["# The issue format", issueFormat, referenceRule],
+  writing: ["# Writing", "Write in English, whatever language the conversation is in.", proseRules],
+};
+
+test.each(Object.entries(SHARED))("shared/%s.md is up to date", (name, parts) => {
+  const text = sections("<!-- Generated from @planwerk/prompts by `npm run generate`. -->", ...parts);
+  return expect(`${text}\n`).toMatchFileSnapshot(`../planwerk/shared/${name}.md`);
+});
+
+test("the plugin has the version of the CLI that it calls", () => {
+  const manifest = {
+    name: "planwerk",
+    version: cli.version,
+    description: "Draft, plan, split, implement and repair GitHub issues together with their author",
+    author: { name: "planwerk" },
+    license: cli.license,
+  };
+  return expect(`${JSON.stringify(manifest, null, 2)}\n`).toMatchFileSnapshot("../planwerk/.claude-plugin/plugin.json");
+});
