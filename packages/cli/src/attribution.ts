@@ -1,9 +1,8 @@
-import type { Attribution } from "@planwerk/github";
+import { type Attribution, attribution as describe } from "@planwerk/github";
 import { homepage, version } from "./package.js";
 
 export function attribution(phrase: string, models: readonly string[]): string {
-  const name = homepage ? `[planwerk](${homepage})` : "planwerk";
-  return `${phrase} ${name} ${version}${models.length > 0 ? ` with Claude:${models.join(", ")}` : ""}`;
+  return `${phrase} ${describe({ version, url: homepage, model: models.join(", ") || null })}`;
 }
 
 /** What a footer says about this program. The workflow adds the model. */
