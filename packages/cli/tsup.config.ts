@@ -25,5 +25,7 @@ export default defineConfig({
   ],
   esbuildOptions(options) {
     options.conditions = ["planwerk-source"];
+    // Its main file loads the others in a way that no bundler can follow.
+    options.alias = { "jsonc-parser": "jsonc-parser/lib/esm/main.js" };
   },
 });

@@ -55,6 +55,21 @@ export async function localClone(invocation: Invocation<LocalFlags>, named?: Rep
   return checkout;
 }
 
+/** The project's place on GitHub, for a flag that writes there. It asks once, so that a bad token fails before the work. */
+export async function githubOf(
+  invocation: Invocation,
+  { remote: repository }: Project,
+  flag: string,
+): Promise<{ github: GitHubClient; repository: RepoRef }> {
+  if (!repository) {
+    const hint = "Add a GitHub remote named origin, or name the repository.";
+    throw usageError("cli.no-remote", `${flag} needs a repository on GitHub, and this checkout has none.`, hint);
+  }
+  const github = await githubFor(invocation, repository.host);
+  await github.getRepository(repository);
+  return { github, repository };
+}
+
 async function open(
   invocation: Invocation<LocalFlags>,
   { repository, github, needsModel }: ProjectTarget,

@@ -22,7 +22,7 @@ export function reportSettings(flags: ReportFlags, file: Config["review"]): Repo
   };
 }
 
-export interface ReportView extends Pick<TerminalView, "title" | "readFile"> {
+export interface ReportView extends Pick<TerminalView, "title" | "readFile" | "verdictName"> {
   markdown(shown: Finding[]): string;
   /** More lines for a terminal. */
   notes?: readonly string[];

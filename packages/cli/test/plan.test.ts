@@ -1,12 +1,11 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { connectGitHub, readIssue } from "@planwerk/github";
-import { cliPath, createRepository, runCli } from "@planwerk/testkit";
+import { createRepository, runCli } from "@planwerk/testkit";
 import { reply } from "@planwerk/testkit/api";
 import { findPostedPlan, mayProceed, PlanResult, readPlan } from "@planwerk/workflows/plan";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { hostedShop, openings, PLAN, SHOP } from "./planning.js";
 import { scenario } from "./shop.js";
+import { atTerminal, DOWN } from "./terminal.js";
 
 const WITH_CRITERIA = {
   body: "Take a discount.\n\n## Acceptance Criteria\n\n- [ ] 10% off 200 is 180.\n- [ ] Empty is 0.",

@@ -18,10 +18,12 @@ export interface TreeReader {
 
 const KINDS: Record<string, TreeEntry["kind"]> = { "120000": "symlink", "160000": "submodule" };
 
+const OBJECT_ID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/;
+
 export function treeAt(repository: Repository, ref: string): TreeReader {
-  let entries: Promise<Map<string, TreeEntry>> | undefined;
-  const index = (): Promise<Map<string, TreeEntry>> => {
-    entries ??= listEntries(repository, ref);
+  let entries: Listing | undefined;
+  const index = (): Listing => {
+    entries ??= OBJECT_ID.test(ref) ? sharedListing(repository, ref) : listEntries(repository, ref);
     return entries;
   };
   const readBlob = blobReader(repository);
@@ -34,7 +36,24 @@ export function treeAt(repository: Repository, ref: string): TreeReader {
   };
 }
 
-async function listEntries(repository: Repository, ref: string): Promise<Map<string, TreeEntry>> {
+type Listing = Promise<Map<string, TreeEntry>>;
+
+const LISTINGS_KEPT = 4;
+const listings = new WeakMap<Repository, Map<string, Listing>>();
+
+/** Listing a large tree takes a second, and what an id names never changes, so its readers share one listing. */
+function sharedListing(repository: Repository, id: string): Listing {
+  const kept = listings.get(repository) ?? new Map<string, Listing>();
+  const known = kept.get(id);
+  if (known) return known;
+  const listing = listEntries(repository, id);
+  listings.set(repository, kept.set(id, listing));
+  listing.catch(() => kept.delete(id));
+  for (const old of [...kept.keys()].slice(0, -LISTINGS_KEPT)) kept.delete(old);
+  return listing;
+}
+
+async function listEntries(repository: Repository, ref: string): Listing {
   const listing = await repository.run(["ls-tree", "-r", "-z", "--long", "--full-tree", "--end-of-options", ref]);
   const entries = new Map<string, TreeEntry>();
   for (const [, mode = "", oid = "", size, path = ""] of listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0/g)) {
@@ -79,8 +98,13 @@ async function readBlobs(repository: Repository, oids: ReadonlySet<string>): Pro
 }
 
 /** Whether any file at `ref` holds the literal text, or one of its lines. */
-export async function treeContains(repository: Repository, ref: string, text: string): Promise<boolean> {
-  const args = ["grep", "--quiet", "--fixed-strings", "-f", "-", ref, "--"];
+export async function treeContains(
+  repository: Repository,
+  ref: string,
+  text: string,
+  { ignoreCase = false } = {},
+): Promise<boolean> {
+  const args = ["grep", "--quiet", "--fixed-strings", ...(ignoreCase ? ["--ignore-case"] : []), "-f", "-", ref, "--"];
   const result = await repository.attempt(args, { input: text });
   if (!result.ok && result.exitCode !== 1) throw gitFailure(args, result);
   return result.ok;

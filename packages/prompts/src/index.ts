@@ -29,6 +29,7 @@ export { proseRules } from "./blocks/prose.js";
 export { PageProposal, pageRules, type WikiView } from "./blocks/wiki-pages.js";
 export { type Pass, type Prompt, promptText } from "./pass.js";
 export { adversarialPass } from "./passes/adversarial.js";
+export { type AuditInput, auditPass, type Excerpt } from "./passes/audit.js";
 export { brainAnalysisPass, brainReviewPass, type PageVerdict, type UnitInput } from "./passes/brain-bootstrap.js";
 export { type CaptureInput, capturePass, type Rejection } from "./passes/capture.js";
 export {
@@ -50,7 +51,9 @@ export {
   elaborationReviewPass,
   PASSING_SCORE,
 } from "./passes/elaborate.js";
+export { gapPass, preparedPass, ReportedGap, type SpecEdit, SpecFinding } from "./passes/features.js";
 export { type Finder, type FinderInput, finder } from "./passes/finder.js";
+export { GlossaryReply, glossaryPass } from "./passes/glossary.js";
 export { groupingPass } from "./passes/grouping.js";
 export {
   bareImplementPrompt,
@@ -59,10 +62,13 @@ export {
   implementerAgent,
   implementPass,
 } from "./passes/implement.js";
+export { knownWorkPass } from "./passes/known-work.js";
 export { pastePrompt } from "./passes/paste.js";
 export { numberedCriteria, type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";
 export { applyPass, simplifyPass, verifyCriteriaPass } from "./passes/polish.js";
+export { ProposedWork, proposePass } from "./passes/propose.js";
 export { recheckPass } from "./passes/recheck.js";
 export { type ReviewBrief, reviewPass } from "./passes/review.js";
 export { SPECIALTIES, type Specialty, specialistPass } from "./passes/specialists.js";
+export { FlaggedPage, wikiSyncPass } from "./passes/wiki-sync.js";
 export { bullets, section, sections, untrusted } from "./text.js";

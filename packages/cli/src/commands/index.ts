@@ -18,6 +18,16 @@ export const COMMANDS: Record<string, CommandEntry> = {
   prompt: { summary: "print a prompt for an issue, to paste", load: () => import("./prompt.js") },
   implement: { summary: "turn an issue, task or plan into a proven change", load: () => import("./implement.js") },
   runs: { summary: "list, show, resume or clean long runs", load: () => import("./runs.js") },
+  audit: { summary: "apply the patterns to a whole repository", load: () => import("./audit.js") },
+  propose: { summary: "suggest what the project should do next", load: () => import("./propose.js") },
+  glossary: { summary: "print a starter CONTEXT.md", load: () => import("./glossary.js") },
+  "gap-analysis": { summary: "compare completed features with the code", load: () => import("./gap-analysis.js") },
+  "review-prepared": {
+    summary: "review feature files before they are built",
+    load: () => import("./review-prepared.js"),
+  },
+  extract: { summary: "copy the wiki's patterns into committed files", load: () => import("./extract.js") },
+  sync: { summary: "find and prune stale wiki pages", load: () => import("./sync.js") },
 
   patterns: { summary: "list, show and check review patterns", load: () => import("./patterns.js") },
   brain: { summary: "mirror, search and distil the project's history", load: () => import("./brain.js") },

@@ -1,4 +1,5 @@
 import { type Finding, filterFindings } from "@planwerk/hygiene";
+import { captureNotes, rejectionsOn } from "@planwerk/workflows/capture";
 import {
   followUpNote,
   planReview,
@@ -17,6 +18,7 @@ import { attribution } from "../attribution.js";
 import { type ChangeFlags, type OpenChange, withChange } from "../change.js";
 import { EXIT, type ExitCode } from "../exit.js";
 import { readFindingsFiles } from "../findings-files.js";
+import { addCaptureFlags, type CaptureFlags } from "../flags/capture.js";
 import {
   addBrainFlags,
   addPatternFlags,
@@ -39,6 +41,7 @@ import { printable } from "../terminal/printable.js";
 interface Flags
   extends ChangeFlags,
     PostFlags,
+    CaptureFlags,
     PatternFlags,
     WikiFlags,
     BrainFlags,
@@ -72,6 +75,7 @@ export function define(command: Command, action: Action): void {
   addPatternFlags(command);
   addWikiFlags(command);
   addBrainFlags(command);
+  addCaptureFlags(command, { writes: false });
   addReportFlags(command);
   addModelFlags(command);
   addCacheFlags(command);
@@ -85,7 +89,7 @@ export function define(command: Command, action: Action): void {
 }
 
 async function optionsOf(invocation: Invocation<Flags>, opened: OpenChange): Promise<ReviewOptions> {
-  const { change, config } = opened;
+  const { change, config, github } = opened;
   const target = postTarget(invocation, opened);
   const { thorough, specialists, coverageMap, ignore = [], ingest = [] } = invocation.flags;
   const { pull } = change;
@@ -103,6 +107,9 @@ async function optionsOf(invocation: Invocation<Flags>, opened: OpenChange): Pro
     coverageMap,
     knowledge,
     history: target && (await readReviewHistory(target.github, change)),
+    capture: invocation.flags.capture
+      ? { rejections: github && pull && (() => rejectionsOn(github, pull)) }
+      : undefined,
     full: invocation.flags.full,
     ingest: ingested.passes,
     ignore: [...(config.review.ignore ?? []), ...ignore, ...(pull ? [] : ingested.ignore)],
@@ -120,7 +127,12 @@ async function runReview(invocation: Invocation<Flags>, opened: OpenChange): Pro
     title: ["Review", result.change.name, result.change.title].filter(Boolean).join(": "),
     readFile: sideReader(change),
     markdown,
-    notes: [followUpNote(result) ?? [], knowledgeNotes(result.knowledge), coverageNotes(result)].flat(),
+    notes: [
+      followUpNote(result) ?? [],
+      knowledgeNotes(result.knowledge),
+      coverageNotes(result),
+      captureNotes(result.capture),
+    ].flat(),
   });
   const target = postTarget(invocation, opened);
   const shown = filterFindings(result.findings, settings);

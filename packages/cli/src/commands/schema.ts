@@ -11,6 +11,13 @@ const SCHEMAS: Record<string, () => Promise<z.ZodType>> = {
   document: async () => (await import("@planwerk/workflows/document")).Documentation,
   prompt: async () => (await import("@planwerk/workflows/prompt")).IssuePrompt,
   implement: async () => (await import("@planwerk/workflows/implement")).Implementation,
+  audit: async () => (await import("@planwerk/workflows/audit")).Audit,
+  propose: async () => (await import("@planwerk/workflows/propose")).Proposals,
+  glossary: async () => (await import("@planwerk/workflows/glossary")).Glossary,
+  "gap-analysis": async () => (await import("@planwerk/workflows/gap-analysis")).GapAnalysis,
+  "review-prepared": async () => (await import("@planwerk/workflows/review-prepared")).PreparedReview,
+  extract: async () => (await import("@planwerk/workflows/extract")).Extraction,
+  sync: async () => (await import("@planwerk/workflows/sync")).WikiSync,
   config: async () => (await import("../config/schema.js")).Config,
 };
 

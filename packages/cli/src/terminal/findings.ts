@@ -11,6 +11,8 @@ export interface TerminalView {
   readFile(path: string, side: Side): Promise<string | undefined>;
   /** Plain lines for after the findings. */
   notes?: readonly string[];
+  /** What to call the verdict, if not by its own name. */
+  verdictName?: string;
 }
 
 const SEVERITY_COLOR = { BLOCKING: "red", CRITICAL: "red", WARNING: "yellow", INFO: "cyan" } as const;
@@ -20,7 +22,7 @@ const VERDICT_COLOR = { HOLD: "red", INCOMPLETE: "red", REVIEW: "yellow", MERGE:
 export async function renderForTerminal(
   report: Report,
   shown: readonly Finding[],
-  { title, env, readFile, notes: more = [] }: TerminalView,
+  { title, env, readFile, notes: more = [], verdictName = report.verdict }: TerminalView,
 ): Promise<string> {
   const colors = picocolors.createColors(!env.NO_COLOR && env.TERM !== "dumb");
   const width = Math.min(Math.max(process.stdout.columns || 80, 40), 120);
@@ -31,14 +33,14 @@ export async function renderForTerminal(
   );
   const notes = [...more, ...omissions(report, shown)];
   const failures = report.passes.filter(({ status }) => status === "failed");
-  const verdict = colors[VERDICT_COLOR[report.verdict]](colors.bold(report.verdict));
+  const verdict = colors[VERDICT_COLOR[report.verdict]](colors.bold(verdictName));
   return [
     colors.bold(wrap(title, width)),
     ...findings,
     wrap(report.summary, width),
     ...failures.map(({ name, reason }) => colors.red(wrap(`${name} failed: ${reason}`, width))),
     notes.length > 0 && colors.dim(notes.map((note) => wrap(note, width, "", "  ")).join("\n")),
-    verdict + wrap(`${report.verdict}: ${report.recommendation}`, width).slice(report.verdict.length),
+    verdict + wrap(`${verdictName}: ${report.recommendation}`, width).slice(verdictName.length),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -22,7 +22,8 @@ export interface MarkdownOptions extends ProseOptions {
   sections?: readonly string[];
 }
 
-const AUDIT_VERDICTS: Record<Verdict, string> = {
+/** What each verdict is called when there is nothing to merge. */
+export const AUDIT_VERDICTS: Record<Verdict, string> = {
   MERGE: "HEALTHY",
   REVIEW: "IMPROVEMENTS-SUGGESTED",
   HOLD: "ACTION-REQUIRED",

@@ -1,5 +1,5 @@
 import { PlanwerkError, redact, usageError } from "@planwerk/core";
-import { type GitOptions, listRemote, type Repository, temporaryCheckout, treeAt } from "@planwerk/git";
+import { commitFiles, type GitOptions, listRemote, type Repository, temporaryCheckout, treeAt } from "@planwerk/git";
 import { plainLines } from "../text.js";
 import { type WikiAddress, wikiRemote } from "./open.js";
 
@@ -10,6 +10,8 @@ export interface PageChange {
   text: string | null;
   /** What the page held when the change was decided, or `null` if it did not exist. */
   expected: string | null;
+  /** Another page that must still hold this text, such as the one that makes this page redundant. */
+  provided?: { path: string; text: string };
 }
 
 export interface WikiWrite {
@@ -54,7 +56,7 @@ export async function writeWikiPages(
           hint: "Check that your token may write to the repository. No page was changed.",
         });
       }
-      const commit = await commitChanges(repository, due, message);
+      const commit = await commitFiles(repository, "HEAD", due, redact(message));
       const push = await repository.attempt(["push", "--quiet", "--no-verify", "origin", `${commit}:${remote.head}`]);
       if (push.ok) return { commit, applied, skipped };
       refusal = push.stderr;
@@ -75,7 +77,7 @@ async function sortChanges(
   const applied: string[] = [];
   const skipped: WikiWrite["skipped"] = [];
 
-  for (const [index, { path, expected, ...change }] of changes.entries()) {
+  for (const [index, { path, expected, provided, ...change }] of changes.entries()) {
     const text = change.text === null ? null : redact(change.text);
     const now = current[index] ?? null;
     const skip = (reason: string): void => void skipped.push({ path, reason });
@@ -87,6 +89,8 @@ async function sortChanges(
     else if (inTheWay) skip(`${inTheWay.path} is in its way`);
     else if (same(now, text)) applied.push(path);
     else if (!same(now, expected)) skip(expected === null ? "it exists by now" : "it changed since it was read");
+    else if (provided && !same((await tree.read(provided.path)) ?? null, provided.text))
+      skip(`${provided.path} changed since it was read`);
     else {
       applied.push(path);
       due.push({ path, text, expected });
@@ -97,17 +101,4 @@ async function sortChanges(
 
 function same(a: string | null, b: string | null): boolean {
   return a === null || b === null ? a === b : plainLines(a) === plainLines(b);
-}
-
-/** Builds the commit in the index alone, so that no symlink in the wiki can redirect a write. */
-async function commitChanges(repository: Repository, due: readonly PageChange[], message: string): Promise<string> {
-  for (const { path, text } of due) {
-    const blob = text === null ? undefined : await repository.run(["hash-object", "-w", "--stdin"], { input: text });
-    const edit = blob ? ["--add", "--cacheinfo", `100644,${blob},${path}`] : ["--force-remove", "--", path];
-    await repository.run(["update-index", ...edit]);
-  }
-  const known = (await repository.attempt(["var", "GIT_COMMITTER_IDENT"])).ok;
-  const identity = known ? [] : ["-c", "user.name=planwerk", "-c", "user.email=planwerk@localhost"];
-  const tree = await repository.run(["write-tree"]);
-  return repository.run([...identity, "commit-tree", tree, "-p", "HEAD"], { input: redact(message) });
 }

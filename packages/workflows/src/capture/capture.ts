@@ -1,4 +1,3 @@
-import { PlanwerkError } from "@planwerk/core";
 import { type Draft, isCounted, isUngrounded, sortFindings } from "@planwerk/hygiene";
 import { nameKey, WIKI_PATTERNS, writeWikiPages } from "@planwerk/patterns";
 import { capturePass, type Rejection } from "@planwerk/prompts";
@@ -7,6 +6,7 @@ import { withProvenance } from "../stages/page-marker.js";
 import type { Project } from "../stages/project.js";
 import { runPass } from "../stages/run-pass.js";
 import type { Services } from "../stages/services.js";
+import { survivable, warnOf } from "../stages/survivable.js";
 import { type Pages, placed, readPages, withPageFolders } from "../stages/wiki-pages.js";
 import type { Capture, CapturedPage } from "./result.js";
 
@@ -56,8 +56,7 @@ export async function captureKnowledge(
     const message = `Add what ${material.origin} taught`;
     return { status: "done", pages, written: await writeWikiPages(address, changes, { message, env, signal }) };
   } catch (error) {
-    if (!(error instanceof PlanwerkError) || error.kind === "cancelled") throw error;
-    const reason = `${error.message} ${error.hint}`;
+    const reason = survivable(error);
     onEvent?.({ type: "warning", message: `Capture failed. ${reason}` });
     return { status: "failed", reason, pages };
   }
@@ -70,7 +69,8 @@ async function proposePages(
   services: Services,
 ): Promise<{ pages: CapturedPage[]; seen: Pages } | undefined> {
   const { origin, plan, report } = material;
-  const rejections = (await material.rejections?.()) ?? [];
+  const rejections =
+    (await material.rejections?.().catch(warnOf("Dismissed findings could not be read", services))) ?? [];
   const mayRemember = Boolean(plan || report) || rejections.length > 0;
   const standing = (material.findings ?? []).filter((finding) => isCounted(finding) && !isUngrounded(finding));
   if (standing.length === 0 && !mayRemember) return undefined;

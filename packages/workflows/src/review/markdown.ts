@@ -1,5 +1,6 @@
 import { codeSpan, type MarkdownOptions, renderMarkdown } from "@planwerk/hygiene/report";
 import type { CoverageEntry } from "@planwerk/prompts";
+import { captureMarkdown } from "../capture/markdown.js";
 import { knowledgeNotes } from "../stages/knowledge-record.js";
 import { notesSection, table, usageSection } from "../stages/markdown.js";
 import { followUpSection } from "./pull/describe.js";
@@ -15,6 +16,7 @@ export function reviewMarkdown(review: Review, options: MarkdownOptions = {}): s
     sections: [
       followUpSection(review),
       coverage ? coverageSection(coverage.entries) : "",
+      captureMarkdown(review.capture),
       notesSection(notes),
       ...(options.sections ?? []),
       usageSection(usage),

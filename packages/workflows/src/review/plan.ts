@@ -1,6 +1,7 @@
 import { treeAt } from "@planwerk/git";
 import type { Pass } from "@planwerk/hygiene";
 import { adversarialPass, compliancePass, reviewPass } from "@planwerk/prompts";
+import type { CaptureMaterial } from "../capture/capture.js";
 import { type Briefing, briefSessions } from "../stages/briefing.js";
 import type { Change } from "../stages/change.js";
 import { type GatedFinder, specialists } from "../stages/choose-finders.js";
@@ -25,6 +26,8 @@ export interface ReviewOptions {
   ingest?: readonly Pass[];
   /** Which patterns to use, and whether to read the wiki. */
   knowledge?: KnowledgeOptions;
+  /** With a wiki, proposes pages from the findings. A review has no gate, and never writes them. */
+  capture?: Pick<CaptureMaterial, "rejections">;
   /** Makes prompts that point to no temporary directory, for reading after the run. */
   printed?: boolean;
   /** From `readReviewHistory`. Only what changed since is sent, and the open findings are carried forward. */

@@ -2,6 +2,7 @@ import { Report } from "@planwerk/hygiene";
 import { CoverageEntry } from "@planwerk/prompts";
 import { Usage } from "@planwerk/runner";
 import * as z from "zod";
+import { Capture } from "../capture/result.js";
 import { KnowledgeRecord } from "../stages/knowledge-record.js";
 import { FollowUp } from "./pull/stored.js";
 
@@ -17,6 +18,7 @@ export const Review = Report.extend({
   knowledge: KnowledgeRecord,
   usage: Usage,
   coverage: z.object({ entries: z.array(CoverageEntry) }).optional(),
+  capture: Capture.optional(),
   follow_up: FollowUp.optional(),
   warnings: z.array(z.string()),
 });

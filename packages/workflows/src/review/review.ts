@@ -1,5 +1,6 @@
 import { redact } from "@planwerk/core";
 import { REPORT_VERSION, verdictOf } from "@planwerk/hygiene";
+import { captureKnowledge } from "../capture/capture.js";
 import type { Change } from "../stages/change.js";
 import { examine } from "../stages/examine.js";
 import { recordKnowledge } from "../stages/knowledge-record.js";
@@ -37,6 +38,10 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
 
   const passes = [...examined.passes, ...(coverage?.passes ?? [])];
   const verdict = verdictOf({ ...examined, passes });
+  const material = { origin: change.name, findings: examined.findings, rejections: options.capture?.rejections };
+  const place = { repository: change.repository, files: change.rules, tree: change.tree };
+  const capture =
+    options.capture && (await captureKnowledge(material, place, { knowledge: options.knowledge }, services));
   return {
     version: REPORT_VERSION,
     change: {
@@ -51,6 +56,7 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
     recommendation: recommend({ ...examined, verdict }),
     passes,
     coverage: coverage && { entries: coverage.entries },
+    capture,
     knowledge: recordKnowledge(plan.knowledge),
     usage: services.runner.usage(),
     warnings: [...plan.warnings, ...examined.warnings],

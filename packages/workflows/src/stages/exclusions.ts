@@ -1,4 +1,4 @@
-import { attributesAt, type Repository } from "@planwerk/git";
+import { attributesAt, type Repository, treeAt } from "@planwerk/git";
 import picomatch from "picomatch";
 
 const LOCK_FILE =
@@ -20,16 +20,26 @@ export async function exclusionsFor(
   paths: readonly string[],
   { ref, ignore = [] }: ExclusionRules,
 ): Promise<(path: string) => string | undefined> {
-  const attributes = await attributesAt(repository, ref, paths, ["linguist-generated", "linguist-vendored"]);
+  const names = ["linguist-generated", "linguist-vendored"];
+  const attributes = (await marksAnyFile(repository, ref))
+    ? await attributesAt(repository, ref, paths, names)
+    : undefined;
   const isIgnored = globMatcher(ignore);
   return (path) => {
-    const set = attributes.get(path);
+    const set = attributes?.get(path);
     if (isIgnored(path)) return "ignored";
     if (set?.get("linguist-vendored") ?? VENDORED.test(path)) return "vendored";
     if (set?.get("linguist-generated") === false) return undefined;
     if (LOCK_FILE.test(path)) return "lock file";
     return set?.get("linguist-generated") || GENERATED.test(path) ? "generated" : undefined;
   };
+}
+
+/** Asking git about each path of a large tree is slow, and most repositories mark none. */
+async function marksAnyFile(repository: Repository, ref: string): Promise<boolean> {
+  const tree = treeAt(repository, ref);
+  const files = (await tree.list()).filter(({ path }) => path.endsWith(".gitattributes"));
+  return (await Promise.all(files.map(({ path }) => tree.read(path)))).some((text) => text?.includes("linguist-"));
 }
 
 /**

@@ -22,15 +22,18 @@ export interface FanOut<Reply> {
 
 /**
  * Runs every batch. The next is queued only when all sessions of the last are under way, so that siblings run while
- * their shared prefix is still cached.
+ * their shared prefix is still cached. A generator can therefore load each input just before it is needed.
  */
 export async function fanOut<Input, Reply>(
-  batches: readonly Batch<Input, Reply>[],
+  batches: Iterable<Batch<Input, Reply>> | AsyncIterable<Batch<Input, Reply>>,
   site: Site,
   services: Services,
 ): Promise<FanOut<Reply>> {
   const runs: Promise<PassOutcome<Reply>[]>[] = [];
-  for (const { passes, input } of batches) {
+  const shown: { paths: readonly string[] }[] = [];
+  for await (const { passes, input, paths } of batches) {
+    if (services.signal?.aborted && runs.length > 0) break;
+    shown.push({ paths });
     const waiting = new Set(passes.map(({ name }) => name));
     await new Promise((underWay, failed) => {
       const onEvent: Services["onEvent"] = (event) => {
@@ -46,7 +49,8 @@ export async function fanOut<Input, Reply>(
   }
   const outcomes = await Promise.all(runs);
   throwIfFatal(outcomes.flat());
-  return account(batches, outcomes);
+  services.signal?.throwIfAborted();
+  return account(shown, outcomes);
 }
 
 function account<Reply>(

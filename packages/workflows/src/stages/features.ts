@@ -1,18 +1,19 @@
-import { messageOf } from "@planwerk/core";
 import type { TreeReader } from "@planwerk/git";
 import * as z from "zod";
+import { parseJsonFile } from "./json-file.js";
 
-/** The keys that the program relies on. The model is shown the whole file. */
+/** All that a review relies on. The model is shown the whole file. */
 const FeatureHead = z.looseObject({
   feature_id: z.string().min(1),
-  title: z.string().optional(),
-  status: z.string().optional(),
+  title: z.string().nullish(),
+  status: z.string().nullish(),
 });
+type FeatureHead = z.infer<typeof FeatureHead>;
 
-export interface FeatureFile {
+export interface FeatureFile<Data = FeatureHead> {
   path: string;
   text: string;
-  data: z.infer<typeof FeatureHead>;
+  data: Data;
 }
 
 export type FeatureFolder = "features" | "progress" | "completed";
@@ -22,22 +23,34 @@ export async function loadFeatures(
   tree: TreeReader,
   folders: readonly FeatureFolder[],
 ): Promise<{ features: FeatureFile[]; problems: string[] }> {
+  const { features, broken } = await readFeatures(tree, folders, FeatureHead);
+  return { features, problems: broken.map(({ problem }) => problem) };
+}
+
+const MAX_FEATURE_KB = 512;
+
+/** The same for a caller that relies on more of a file. */
+export async function readFeatures<Data>(
+  tree: TreeReader,
+  folders: readonly FeatureFolder[],
+  shape: z.ZodType<Data>,
+): Promise<{ features: FeatureFile<Data>[]; broken: { path: string; text: string; problem: string }[] }> {
   const location = new RegExp(`^\\.planwerk/(?:${folders.join("|")})/[^/]+\\.json$`, "i");
-  const paths = (await tree.list()).map(({ path }) => path).filter((path) => location.test(path));
-  const texts = await Promise.all(paths.map(tree.read));
-  const features: FeatureFile[] = [];
-  const problems: string[] = [];
-  for (const [position, path] of paths.entries()) {
-    const text = texts[position] ?? "";
-    try {
-      features.push({ path, text, data: FeatureHead.parse(JSON.parse(text)) });
-    } catch (error) {
-      problems.push(
-        `${path} is not a feature file: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`,
-      );
-    }
-  }
-  return { features, problems };
+  const entries = (await tree.list()).filter(({ path }) => location.test(path));
+  const files = await Promise.all(
+    entries.map(async ({ path, size, kind }) => {
+      if (kind !== "file") return { path, text: "", fault: `it is a ${kind}` };
+      if (size > MAX_FEATURE_KB * 1024) return { path, text: "", fault: `it is larger than ${MAX_FEATURE_KB} KB` };
+      const text = (await tree.read(path)) ?? "";
+      return { path, text, ...parseJsonFile(text, shape) };
+    }),
+  );
+  return {
+    features: files.flatMap((file) => ("data" in file ? file : [])),
+    broken: files.flatMap(({ path, text, ...read }) =>
+      "fault" in read ? { path, text, problem: `${path} is not a feature file: ${read.fault}.` } : [],
+    ),
+  };
 }
 
 export interface FeatureClues {

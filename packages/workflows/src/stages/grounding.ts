@@ -2,7 +2,7 @@ import type { TreeReader } from "@planwerk/git";
 import type { Domain, Guidance } from "@planwerk/prompts";
 import { type BriefingOptions, briefSessions } from "./briefing.js";
 import { domainsIn } from "./domains.js";
-import { type KnowledgeOptions, loadKnowledge } from "./knowledge.js";
+import { type Knowledge, type KnowledgeOptions, loadKnowledge } from "./knowledge.js";
 import type { Project } from "./project.js";
 import type { Site } from "./run-pass.js";
 import type { Surroundings } from "./services.js";
@@ -15,6 +15,7 @@ export interface GroundingOptions {
 
 /** What a session that plans is told about a project, and where it runs. */
 export interface Grounding {
+  knowledge: Knowledge;
   guidance: Guidance;
   domains: readonly Domain[];
   relatedRepositories?: string;
@@ -37,6 +38,7 @@ export async function withGrounding<T>(
       surroundings.onEvent?.({ type: "warning", message });
     }
     return await work({
+      knowledge,
       guidance: briefing.guidance,
       domains: domainsIn(knowledge.rules.domains?.text),
       relatedRepositories: knowledge.rules.relatedRepositories?.text,

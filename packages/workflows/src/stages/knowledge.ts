@@ -1,3 +1,4 @@
+import { usageError } from "@planwerk/core";
 import {
   detectTags,
   directoryReader,
@@ -122,4 +123,16 @@ export async function loadWiki(
 /** What `writeWikiPages` needs to reach the same wiki. */
 export async function wikiAddress({ wiki, server }: KnowledgeOptions): Promise<WikiAddress | undefined> {
   return wiki && { repository: wiki.repository, serverUrl: server?.url, token: await server?.token() };
+}
+
+/** For a command whose subject is the wiki. That it is empty is a warning. */
+export async function requireWiki(
+  options: KnowledgeOptions,
+  { env, signal, onEvent }: Surroundings = {},
+): Promise<{ wiki: Wiki; address: WikiAddress }> {
+  const address = await wikiAddress(options);
+  if (!address) throw usageError("wiki.no-repository", "No wiki is named.", "Set `wiki.repository` in the options.");
+  const wiki = await openWiki(address, { ref: options.wiki?.ref, env, signal });
+  if (!wiki.commit) for (const message of wiki.warnings) onEvent?.({ type: "warning", message });
+  return { wiki, address };
 }

@@ -27,3 +27,8 @@ export function usageSection({ passes, est_cost_usd }: Usage): string {
   const costs = table(["Pass", "Model", "Tokens in", "Cache reads", "Tokens out", "Time", "Cost"], rows);
   return `<details><summary>Cost: about $${est_cost_usd.toFixed(2)}</summary>\n\n${costs}\n\n</details>`;
 }
+
+/** A report's title, such as `# Gap Analysis: acme/shop`, and who made it. */
+export function reportHead(title: string, subject: string, attribution?: string): string {
+  return `# ${title}: ${codeSpan(subject)}${attribution ? `\n\n> ${attribution}` : ""}`;
+}

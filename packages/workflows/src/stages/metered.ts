@@ -22,3 +22,13 @@ export function metered(services: Services): Services {
   };
   return { ...services, runner: meter };
 }
+
+/** Metered services that also keep the warnings that pass through them, for a result to list. */
+export function recorded(given: Services): Services & { warnings: string[]; warn(message: string): void } {
+  const warnings: string[] = [];
+  const onEvent: Services["onEvent"] = (event) => {
+    if (event.type === "warning") warnings.push(event.message);
+    given.onEvent?.(event);
+  };
+  return { ...metered(given), onEvent, warnings, warn: (message) => onEvent({ type: "warning", message }) };
+}

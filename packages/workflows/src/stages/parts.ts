@@ -12,37 +12,43 @@ export interface DiffPart {
 
 /** Packs a diff into parts, keeping related files together. A file that is too large for one is cut between lines. */
 export function splitIntoParts(files: readonly DiffFile[]): { parts: DiffPart[]; tooLong: FileRecord[] } {
-  const parts: DiffPart[] = [];
   const tooLong: FileRecord[] = [];
-  let room = 0;
-  for (const family of families(files)) {
-    const pieces = family.flatMap((file) => {
-      const texts = cut(numberedDiff(file));
-      if (!texts) tooLong.push({ path: file.path, status: "unreviewed", reason: TOO_LONG });
-      return (texts ?? []).map((text) => ({ path: file.path, text, bytes: Buffer.byteLength(text) + 2 }));
-    });
-    const familyBytes = pieces.reduce((sum, { bytes }) => sum + bytes, 0);
-    if (familyBytes > room && familyBytes <= PART_BYTES) room = 0;
+  const piecesOf = (file: DiffFile): { path: string; text: string; bytes: number }[] => {
+    const texts = cut(numberedDiff(file));
+    if (!texts) tooLong.push({ path: file.path, status: "unreviewed", reason: TOO_LONG });
+    return (texts ?? []).map((text) => ({ path: file.path, text, bytes: Buffer.byteLength(text) + 2 }));
+  };
+  const parts = pack(families(files).map((family) => family.flatMap(piecesOf))).map((pieces) => ({
+    paths: pieces.map(({ path }) => path),
+    diff: pieces.map(({ text }) => text).join("\n\n"),
+  }));
+  return { parts, tooLong };
+}
 
-    for (const { path, text, bytes } of pieces) {
-      if (bytes > room) {
-        parts.push({ paths: [], diff: "" });
-        room = PART_BYTES;
+/** Fills parts in order. A group that fits in one part is never split over two. */
+export function pack<Piece extends { bytes: number }>(groups: readonly Piece[][], limit = PART_BYTES): Piece[][] {
+  const parts: Piece[][] = [];
+  let room = 0;
+  for (const group of groups) {
+    const groupBytes = group.reduce((sum, { bytes }) => sum + bytes, 0);
+    if (groupBytes > room && groupBytes <= limit) room = 0;
+    for (const piece of group) {
+      if (piece.bytes > room) {
+        parts.push([]);
+        room = limit;
       }
-      const part = parts.at(-1) as DiffPart;
-      part.paths.push(path);
-      part.diff += part.diff ? `\n\n${text}` : text;
-      room -= bytes;
+      parts.at(-1)?.push(piece);
+      room -= piece.bytes;
     }
   }
-  return { parts, tooLong };
+  return parts;
 }
 
 const TOO_LONG = `one line is longer than ${PART_BYTES / 1024} KB; mark the file as generated or ignore it`;
 
 /** Files in folder order, each beside its tests and its namesakes, such as a header and its source. */
-function families(files: readonly DiffFile[]): DiffFile[][] {
-  const byStem = new Map<string, DiffFile[]>();
+export function families<File extends { path: string }>(files: readonly File[]): File[][] {
+  const byStem = new Map<string, File[]>();
   for (const file of files) {
     const stem = file.path
       .replace(/(?<=^|\/)(?:src|lib|main|tests?|__tests__|spec)\//g, "")

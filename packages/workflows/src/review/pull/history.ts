@@ -72,10 +72,15 @@ export interface FindingThread {
 }
 
 /** The threads that this account opened for findings and has not closed as fixed. */
-export async function readFindingThreads(github: GitHub, pull: ItemRef): Promise<FindingThread[]> {
+export async function readFindingThreads(
+  github: GitHub,
+  pull: ItemRef,
+  isOurs = ({ isOwn }: ReviewThread["comments"][0]): boolean => isOwn,
+): Promise<FindingThread[]> {
   return (await github.listThreads(pull)).flatMap((thread) => {
     const [opening, ...replies] = thread.comments;
-    if (!opening.isOwn || replies.some(({ isOwn, body }) => isOwn && readContents(body).kind === KIND.fixed)) return [];
+    if (!isOurs(opening) || replies.some((reply) => isOurs(reply) && readContents(reply.body).kind === KIND.fixed))
+      return [];
     const { kind, data } = readContents(opening.body);
     const finding = kind === KIND.finding ? ThreadData.safeParse(data).data?.finding.finding : undefined;
     return finding ? [{ finding, thread }] : [];
@@ -103,7 +108,7 @@ export function linkThreads(
   };
 }
 
-async function dismissalOf(github: GitHub, pull: ItemRef, thread: ReviewThread): Promise<string | undefined> {
+export async function dismissalOf(github: GitHub, pull: ItemRef, thread: ReviewThread): Promise<string | undefined> {
   const resolver = thread.isResolved ? thread.resolvedBy : null;
   if (resolver && (await github.canWrite(pull, resolver))) return `${resolver} resolved its thread.`;
   for (const login of thread.thumbsDownBy) {

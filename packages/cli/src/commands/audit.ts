@@ -1,0 +1,145 @@
+import { Severity } from "@planwerk/hygiene";
+import { AUDIT_VERDICTS } from "@planwerk/hygiene/report";
+import {
+  type AuditOptions,
+  type AuditPreview,
+  audit,
+  auditIssues,
+  auditMarkdown,
+  byFolder,
+  coverageLine,
+  previewAudit,
+} from "@planwerk/workflows/audit";
+import { captureNotes, recentRejections } from "@planwerk/workflows/capture";
+import { knowledgeNotes } from "@planwerk/workflows/stages";
+import { type Command, Option } from "commander";
+import { attribution } from "../attribution.js";
+import { captureOptions } from "../capture.js";
+import { EXIT, type ExitCode } from "../exit.js";
+import { addCaptureFlags, type CaptureFlags } from "../flags/capture.js";
+import { addIssueFlags, type IssueFlags } from "../flags/issues.js";
+import {
+  addBrainFlags,
+  addPatternFlags,
+  addWikiFlags,
+  type BrainFlags,
+  type PatternFlags,
+  type WikiFlags,
+} from "../flags/knowledge.js";
+import { addProjectArgument, type LocalFlags } from "../flags/local.js";
+import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags } from "../flags/model.js";
+import { addReportFlags, type ReportFlags } from "../flags/report.js";
+import { oneOf, repeatable } from "../flags/values.js";
+import { githubFor } from "../github.js";
+import type { Action, Invocation } from "../invocation.js";
+import { issueFiler } from "../issues.js";
+import { knowledgeOptions } from "../knowledge.js";
+import { type OpenProject, withProject } from "../project.js";
+import { exitCodeOf, printReport, reportSettings } from "../report.js";
+import { surroundings, withServices } from "../services.js";
+import { columns } from "../terminal/columns.js";
+import { printable } from "../terminal/printable.js";
+
+interface Flags
+  extends LocalFlags,
+    PatternFlags,
+    WikiFlags,
+    BrainFlags,
+    CaptureFlags,
+    IssueFlags,
+    ReportFlags,
+    ModelFlags,
+    CacheFlags {
+  path?: string[];
+  ignore?: string[];
+  issueMinSeverity?: Severity;
+  dryRun?: boolean;
+}
+
+export function define(command: Command, action: Action): void {
+  addProjectArgument(command)
+    .option("--path <glob>", "audit only these files or folders; repeatable", repeatable)
+    .option("--ignore <glob>", "leave these files out; repeatable", repeatable)
+    .addOption(new Option("--dry-run", "list the parts and their sizes, and call no model").conflicts("createIssues"));
+  addIssueFlags(command).option(
+    "--issue-min-severity <severity>",
+    "offer only findings this severe or worse (default: warning)",
+    oneOf(Severity.options),
+  );
+  addPatternFlags(command);
+  addWikiFlags(command);
+  addBrainFlags(command);
+  addCaptureFlags(command);
+  addReportFlags(command);
+  addModelFlags(command);
+  addCacheFlags(command);
+  command.action(
+    action<Flags>((invocation) => {
+      const needsModel = !invocation.flags.dryRun;
+      const run = needsModel ? runAudit : showPlan;
+      return withProject(invocation, { repository: invocation.args[0], needsModel }, (opened) =>
+        run(invocation, opened),
+      );
+    }),
+  );
+}
+
+async function scopeOf(invocation: Invocation<Flags>, { project, config, clone }: OpenProject) {
+  const { path: paths, ignore = [] } = invocation.flags;
+  const context = { config, section: config.audit, repository: project.remote, atBase: !clone, brain: true };
+  const knowledge = await knowledgeOptions(invocation, context);
+  return { paths, ignore: [...(config.audit.ignore ?? []), ...ignore], knowledge } satisfies AuditOptions;
+}
+
+async function runAudit(invocation: Invocation<Flags>, opened: OpenProject): Promise<ExitCode> {
+  const { project, config } = opened;
+  const settings = reportSettings(invocation.flags, config.audit);
+  const scope = await scopeOf(invocation, opened);
+  const file = await issueFiler(invocation, project);
+  const { remote } = project;
+  const gate = captureOptions(invocation, { config, knowledge: scope.knowledge });
+  const rejections = remote && (async () => recentRejections(await githubFor(invocation, remote.host), remote));
+  const capture = gate && { ...gate, rejections };
+  return withServices(invocation, config, async (services) => {
+    const result = await audit(project, { ...scope, capture }, services);
+    await printReport(invocation, result, settings, {
+      title: `Audit: ${project.name}`,
+      verdictName: AUDIT_VERDICTS[result.verdict],
+      readFile: project.files.read,
+      markdown: (shown) => auditMarkdown(result, { shown, attribution: attribution("Audited by", result.models) }),
+      notes: [coverageLine(result), ...knowledgeNotes(result.knowledge), ...captureNotes(result.capture)],
+    });
+    const minSeverity = invocation.flags.issueMinSeverity ?? config.audit["issue-min-severity"];
+    await file?.(auditIssues(result.findings, minSeverity), result.models, services);
+    return exitCodeOf(result, settings);
+  });
+}
+
+async function showPlan(invocation: Invocation<Flags>, opened: OpenProject): Promise<ExitCode> {
+  const preview = await previewAudit(opened.project, await scopeOf(invocation, opened), surroundings(invocation));
+  if (reportSettings(invocation.flags, opened.config.audit).format === "json") invocation.printJson(preview);
+  else invocation.print(printable(describePreview(preview)));
+  return EXIT.done;
+}
+
+function describePreview({ parts, shared_bytes, left_out, knowledge }: AuditPreview): string {
+  const kb = (bytes: number): string => `${(bytes / 1024).toFixed(1)} KB`;
+  const rows = parts.map(({ files, file_bytes }, index) => [
+    String(index + 1),
+    String(files.length),
+    kb(file_bytes),
+    files[0] ?? "",
+  ]);
+  const files = new Set(parts.flatMap((part) => part.files)).size;
+  const total = ["Total", String(files), kb(parts.reduce((sum, { file_bytes }) => sum + file_bytes, 0)), ""];
+  return [
+    parts.length > 0 ? columns([["Part", "Files", "Size", "First file"], ...rows, total]) : "Nothing to audit.",
+    [
+      `Every part shares ${kb(shared_bytes)} of instructions and patterns (${knowledge.patterns}).`,
+      ...knowledgeNotes(knowledge),
+    ].join("\n"),
+    columns(byFolder(left_out).map(({ status, path, reason }) => [status, `${path} (${reason})`])),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

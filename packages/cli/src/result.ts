@@ -1,0 +1,15 @@
+import { redactDeep } from "@planwerk/core";
+import type { FormatFlag } from "./flags/format.js";
+import type { Invocation } from "./invocation.js";
+import { printable } from "./terminal/printable.js";
+
+/** Prints a result as one JSON document, or else as text. */
+export function printResult(
+  { flags, print, printJson }: Invocation<FormatFlag>,
+  result: object,
+  text: () => string,
+  format = flags.format,
+): void {
+  if (format === "json") printJson(redactDeep(result));
+  else print(printable(text()));
+}

@@ -1,0 +1,82 @@
+import { type FileRecord, REPORT_VERSION, verdictOf } from "@planwerk/hygiene";
+import { auditPass, type FinderReply } from "@planwerk/prompts";
+import { type CaptureMaterial, type CaptureOptions, captureKnowledge } from "../capture/capture.js";
+import { briefSessions } from "../stages/briefing.js";
+import { fanOut } from "../stages/fan-out.js";
+import { judgeFindings } from "../stages/judge.js";
+import { recordKnowledge } from "../stages/knowledge-record.js";
+import { metered } from "../stages/metered.js";
+import type { Project } from "../stages/project.js";
+import { recommend } from "../stages/recommendation.js";
+import type { Services } from "../stages/services.js";
+import { type AuditPlan, type AuditScope, planAudit } from "./plan.js";
+import { readParts } from "./read-parts.js";
+import type { Audit } from "./result.js";
+
+export interface AuditOptions extends AuditScope {
+  /** With a wiki, proposes pages from the findings. */
+  capture?: CaptureOptions & Pick<CaptureMaterial, "rejections">;
+}
+
+/** Applies the patterns to a project from `openLocalProject` or `openRemoteProject`. It returns data and prints nothing. */
+export async function audit(project: Project, options: AuditOptions, given: Services): Promise<Audit> {
+  const services = metered(given);
+  const plan = await planAudit(project, options, services);
+  const examined = await examineParts(project, plan, services);
+  const verdict = verdictOf(examined);
+  const material = { origin: project.name, findings: examined.findings, rejections: options.capture?.rejections };
+  const capture =
+    options.capture &&
+    (await captureKnowledge(material, project, { ...options.capture, knowledge: options.knowledge }, services));
+  return {
+    version: REPORT_VERSION,
+    project: { name: project.name, commit: project.commit, paths: [...(options.paths ?? [])] },
+    ...examined,
+    verdict,
+    recommendation: recommend({ ...examined, verdict }),
+    parts: plan.parts.length,
+    knowledge: recordKnowledge(plan.knowledge),
+    capture,
+    usage: services.runner.usage(),
+  };
+}
+
+async function examineParts(
+  { repository, tree, files }: Project,
+  { parts, excluded, knowledge }: AuditPlan,
+  services: Services,
+): Promise<Pick<Audit, "findings" | "summary" | "gates" | "passes" | "files" | "models" | "warnings">> {
+  const warn = (message: string): void => services.onEvent?.({ type: "warning", message });
+  const briefing = await briefSessions(knowledge, { patterns: "bodies" }, services);
+  try {
+    const warnings = [...knowledge.warnings, ...briefing.warnings];
+    warnings.forEach(warn);
+    if (parts.length > 1) services.onEvent?.({ type: "step", message: `Auditing in ${parts.length} parts` });
+    const site = { cwd: repository.root, tree, directories: briefing.directories, ...briefing.search };
+    const leftOut: FileRecord[] = [...excluded];
+    const found = await fanOut(readParts(parts, files, briefing.guidance, leftOut), site, services);
+    const replies = found.replies.get(auditPass.name) ?? [];
+    const passes = found.passes.map((pass) => ({ ...pass, findings: replies.flatMap(({ findings }) => findings) }));
+    const clean = await judgeFindings({ repository, base: tree, head: tree }, { passes }, { site, services });
+    clean.warnings.forEach(warn);
+    return {
+      findings: clean.findings,
+      summary: passes.length > 0 ? summaryOf(replies) : "Nothing to audit: there is no file that is not excluded.",
+      gates: clean.gates,
+      passes: clean.passes,
+      files: [...found.files, ...leftOut],
+      models: found.models,
+      warnings: [...warnings, ...clean.warnings],
+    };
+  } finally {
+    await briefing.dispose();
+  }
+}
+
+const MAX_SUMMARIES = 5;
+
+/** Of many parts, those with the most findings speak for the whole. */
+function summaryOf(replies: readonly FinderReply[]): string {
+  const telling = replies.toSorted((a, b) => b.findings.length - a.findings.length).slice(0, MAX_SUMMARIES);
+  return [...new Set(telling.map(({ summary }) => summary))].join("\n\n") || "No part of the audit finished.";
+}

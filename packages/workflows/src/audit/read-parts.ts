@@ -1,0 +1,48 @@
+import type { TreeReader } from "@planwerk/git";
+import type { FileRecord } from "@planwerk/hygiene";
+import { type AuditInput, auditPass, type Excerpt, type FinderReply, type Guidance } from "@planwerk/prompts";
+import type { Batch } from "../stages/fan-out.js";
+import type { Piece } from "./plan.js";
+
+const LONGEST_LINE = 64 * 1024;
+
+/** Reads each part just before its session is queued. A file that turns out to be no source goes into `excluded`. */
+export async function* readParts(
+  parts: readonly Piece[][],
+  files: TreeReader,
+  guidance: Guidance,
+  excluded: FileRecord[],
+): AsyncGenerator<Batch<AuditInput, FinderReply>> {
+  for (const part of parts) {
+    const texts = await Promise.all(part.map(({ path }) => files.read(path)));
+    const excerpts = part.flatMap((piece, position) => {
+      const text = texts[position];
+      const lines = text?.replace(/\r?\n$/, "").split(/\r?\n/) ?? [];
+      const left = whyLeftOut(text, lines);
+      if (left && piece.index === 0) excluded.push({ path: piece.path, ...left });
+      return left ? [] : stretchOf(lines, piece);
+    });
+    if (excerpts.length > 0) {
+      yield { passes: [auditPass], input: { files: excerpts, guidance }, paths: excerpts.map(({ path }) => path) };
+    }
+  }
+}
+
+function whyLeftOut(text: string | undefined, lines: readonly string[]): Omit<FileRecord, "path"> | undefined {
+  if (text === undefined) return { status: "unreviewed", reason: "git could not read it" };
+  if (text.includes("\0")) return { status: "excluded", reason: "binary" };
+  return lines.some(({ length }) => length > LONGEST_LINE) ? { status: "excluded", reason: "minified" } : undefined;
+}
+
+/** The lines that begin in the piece's share of the file. */
+function stretchOf(lines: readonly string[], { path, index, of }: Piece): Excerpt[] {
+  const share = lines.reduce((sum, { length }) => sum + length + 1, 0) / of;
+  let offset = 0;
+  const owners = lines.map(({ length }) => {
+    const owner = Math.floor(offset / share);
+    offset += length + 1;
+    return owner;
+  });
+  const first = owners.indexOf(index);
+  return first < 0 ? [] : [{ path, start: first + 1, lines: lines.slice(first, owners.lastIndexOf(index) + 1) }];
+}

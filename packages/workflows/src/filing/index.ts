@@ -1,0 +1,2 @@
+export { type FilingOptions, fileIssues } from "./file-issues.js";
+export type { IssueDraft } from "./known.js";

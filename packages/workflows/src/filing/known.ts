@@ -1,0 +1,86 @@
+import { redact } from "@planwerk/core";
+import type { IssueSummary } from "@planwerk/github";
+import { knownWorkPass } from "@planwerk/prompts";
+import MiniSearch from "minisearch";
+import { runPass } from "../stages/run-pass.js";
+import type { Services } from "../stages/services.js";
+
+export interface IssueDraft {
+  title: string;
+  /** Markdown. It is treated as a model's prose when it is filed. */
+  body: string;
+  /** What it is about, for telling it from issues with like titles. */
+  summary: string;
+  /** Its severity or priority, for the person who picks. */
+  rank: string;
+}
+
+/** An issue or a rejected idea. */
+export interface KnownWork {
+  title: string;
+  /** Completes "It is …". */
+  standing: string;
+}
+
+export function issueAsKnown({ title, number, state }: IssueSummary): KnownWork {
+  return { title, standing: `already filed as #${number} (${state})` };
+}
+
+const DRAFTS_A_SESSION = 40;
+/** Up to this many titles are all shown. Beyond it, each draft brings its nearest. */
+const SHOWN_WHOLE = 500;
+const NEAREST = 20;
+const SUMMARY_LENGTH = 400;
+
+/** The record that each draft repeats. Equal titles are matched here, and a model is asked about the rest. */
+export async function matchKnown(
+  drafts: readonly IssueDraft[],
+  known: readonly KnownWork[],
+  cwd: string,
+  services: Services,
+): Promise<Map<IssueDraft, KnownWork>> {
+  const byTitle = new Map(known.map((work) => [titleKey(work.title), work]));
+  const matches = new Map<IssueDraft, KnownWork>();
+  for (const draft of drafts) {
+    const work = byTitle.get(titleKey(draft.title));
+    if (work) matches.set(draft, work);
+  }
+  const open = known.length > 0 ? drafts.filter((draft) => !matches.has(draft)) : [];
+  const candidatesFor = open.length > 0 && known.length > SHOWN_WHOLE ? nearest(known) : () => known;
+  for (let start = 0; start < open.length; start += DRAFTS_A_SESSION) {
+    const batch = open.slice(start, start + DRAFTS_A_SESSION);
+    const candidates = candidatesFor(batch);
+    const input = {
+      drafts: batch.map(({ title, summary }) => ({ title, summary: summary.slice(0, SUMMARY_LENGTH) })),
+      known: candidates.map(({ title }) => title),
+    };
+    const { reply } = await runPass(knownWorkPass, input, { cwd, tree: "none" }, services);
+    for (const pair of reply.matches) {
+      const [draft, work] = [batch[pair.draft], candidates[pair.known]];
+      if (draft && work) matches.set(draft, work);
+    }
+  }
+  return matches;
+}
+
+/** GitHub keeps 256 characters of a title. */
+const KEY_LENGTH = 200;
+
+/** Equal for titles that differ in case, spacing, closing punctuation, a line number or a count of occurrences. */
+export function titleKey(title: string): string {
+  const words = redact(title).normalize("NFKC").toLowerCase().replaceAll("\u200B", "").replace(/\s+/g, " ").trim();
+  return words
+    .replace(/[.!?:;,。 ]+$/, "")
+    .replace(/:\d+\)$/, ")")
+    .replace(/ \(\d+ occurrences\)$/, "")
+    .slice(0, KEY_LENGTH);
+}
+
+function nearest(known: readonly KnownWork[]): (drafts: readonly IssueDraft[]) => KnownWork[] {
+  const index = new MiniSearch({ fields: ["title"], searchOptions: { prefix: true, fuzzy: 0.2 } });
+  index.addAll(known.map(({ title }, id) => ({ id, title })));
+  return (drafts) => {
+    const hits = drafts.flatMap(({ title }) => index.search(title).slice(0, NEAREST));
+    return [...new Set(hits.flatMap(({ id }) => known[id] ?? []))];
+  };
+}

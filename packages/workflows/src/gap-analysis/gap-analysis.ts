@@ -1,0 +1,97 @@
+import { redactDeep } from "@planwerk/core";
+import { codeSpan, contain } from "@planwerk/hygiene/report";
+import { gapPass, type ReportedGap, section, sections } from "@planwerk/prompts";
+import type * as z from "zod";
+import type { IssueDraft } from "../filing/known.js";
+import { byRank, numberer } from "../stages/analysis.js";
+import { examineFeatures } from "../stages/feature-report.js";
+import { chooseFeatures, type Feature, type FeatureChoice } from "../stages/feature-spec.js";
+import type { KnowledgeOptions } from "../stages/knowledge.js";
+import { recorded } from "../stages/metered.js";
+import type { Project } from "../stages/project.js";
+import type { Services } from "../stages/services.js";
+import { type Promised, promisesOf } from "./promises.js";
+import { Gap, type GapAnalysis } from "./result.js";
+
+export interface GapOptions extends FeatureChoice {
+  knowledge?: KnowledgeOptions;
+}
+
+/** Compares the features in `.planwerk/completed` with the code. It returns data, and neither prints nor files. */
+export async function gapAnalysis(project: Project, options: GapOptions, given: Services): Promise<GapAnalysis> {
+  const services = recorded(given);
+  const { features, broken } = await chooseFeatures(project.files, "completed", options);
+  broken.forEach(services.warn);
+  const { examined, models } = await examineFeatures(
+    project,
+    features,
+    {
+      knowledge: options.knowledge,
+      cached: true,
+      job: ({ text, data }, name, guidance) => ({
+        pass: gapPass(name, promisesOf(data)),
+        input: { feature: text, guidance },
+      }),
+    },
+    services,
+  );
+
+  const nextId = numberer();
+  const entries = examined.map(({ feature, entry, reply }) => {
+    const gaps = (reply?.gaps ?? []).map((gap) => placedGap(gap, feature));
+    gaps.sort(byRank(Gap.shape.severity.options, ({ severity }) => severity));
+    return { ...entry, gaps: gaps.map((gap) => ({ id: nextId(gap.severity), ...gap })) };
+  });
+  const finished = entries.filter(({ failure }) => !failure);
+  const total = features.length + broken.length;
+  const gapCount = entries.reduce((sum, { gaps }) => sum + gaps.length, 0);
+  return {
+    version: 1,
+    repo: project.name,
+    overview:
+      total > 0
+        ? `Features compared with the code: ${finished.length} of ${total}. Gaps: ${gapCount}.`
+        : "Nothing to compare: .planwerk/completed holds no feature file.",
+    complete: finished.length === total,
+    // Parts of these are copied from the feature files.
+    features: redactDeep(entries),
+    models,
+    usage: services.runner.usage(),
+    warnings: services.warnings,
+  };
+}
+
+/** One issue for each gap that is not in doubt. */
+export function gapIssues({ features }: GapAnalysis): IssueDraft[] {
+  return features
+    .flatMap(({ gaps }) => gaps)
+    .filter(({ confidence }) => confidence !== "uncertain")
+    .map(({ suggested_issue, description, severity }) => ({
+      ...suggested_issue,
+      summary: description,
+      rank: severity,
+    }));
+}
+
+/** The model says which promise is broken. The kind and the severity follow from the file. */
+function placedGap(
+  { source, issue_title, ...gap }: z.infer<typeof ReportedGap>,
+  { path, data }: Feature,
+): Omit<Gap, "id"> {
+  const { type, severity, text } = promisesOf(data).find(({ pointer }) => pointer === source) as Promised;
+  const body = sections(
+    `**Severity**: ${severity}`,
+    section("Description", contain(gap.description)),
+    section("Specification", `${codeSpan(path)}, ${codeSpan(source)}:`, contain(text)),
+    section("Evidence", contain(gap.evidence)),
+  );
+  return {
+    feature_id: data.feature_id,
+    feature_file: path,
+    type,
+    severity,
+    ...gap,
+    source: `${source}: ${text}`,
+    suggested_issue: { title: `${issue_title} (${data.feature_id})`, body },
+  };
+}

@@ -1,0 +1,86 @@
+import type { SpecEdit } from "@planwerk/prompts";
+import { applyEdits, type JSONPath, modify } from "jsonc-parser";
+import * as z from "zod";
+import { type Feature, FeatureSpec } from "../stages/feature-spec.js";
+import { parseJsonFile, pathOf, pointerOf, valueAt } from "../stages/json-file.js";
+import { faultsOf } from "./faults.js";
+
+const FIXED_KEYS = new Set(["feature_id", "slug", "status"]);
+/** Plain texts that the format names and leaves unshaped. */
+const FREE_KEYS = new Set(["review_criteria", "implementation_notes"]);
+
+/**
+ * Applies a model's edits to the file's own text, so that unknown keys, their order and long numbers stay as they
+ * are. It is all or nothing: the result must be a feature file with no fault that it did not have before.
+ */
+export function rewrite(feature: Feature, edits: readonly SpecEdit[]): { text: string } | { refused: string } {
+  const original: unknown = JSON.parse(feature.text);
+  const steps = edits.map((edit) => ({ ...edit, path: pathOf(edit.pointer) }));
+  for (const step of steps) {
+    const why = whyUnfit(step, original);
+    if (why) return { refused: `${step.action} ${step.pointer}: ${why}` };
+  }
+
+  const formattingOptions = layoutOf(feature.text);
+  let text = feature.text;
+  const put = (path: JSONPath, value: unknown): void => {
+    text = applyEdits(text, modify(text, path, value, { formattingOptions }));
+  };
+  for (const { action, path, value } of steps) {
+    if (action === "set") put(path, value);
+    if (action !== "append") continue;
+    if (Array.isArray(valueAt(JSON.parse(text), path))) put([...path, -1], value);
+    else put(path, [value]);
+  }
+  // Removals go last and from the end, so that every pointer still means what it meant in the original.
+  const removals = new Set(steps.filter(({ action }) => action === "remove").map(({ path }) => pointerOf(path)));
+  for (const pointer of [...removals].sort(new Intl.Collator("en", { numeric: true }).compare).reverse()) {
+    put(pathOf(pointer), undefined);
+  }
+  return validated(text, feature);
+}
+
+function whyUnfit({ action, path, value }: SpecEdit & { path: JSONPath }, original: unknown): string | undefined {
+  const [key = ""] = path;
+  const now = valueAt(original, path);
+  if (FIXED_KEYS.has(String(key)) || !isKnown(path, original)) return "that key is not planwerk's to change";
+  if (action === "remove")
+    return typeof path.at(-1) === "number" && now !== undefined ? undefined : "it is no item of a list";
+  if (JSON.stringify(value ?? null).includes("[REDACTED:")) return "it would store the placeholder of a secret";
+  if (action === "append")
+    return value != null && (now == null || Array.isArray(now)) ? undefined : "it needs a list and an item";
+  const isText = (some: unknown): boolean => [some].flat().every((item) => typeof item === "string");
+  const isPlaced = now !== undefined || typeof path.at(-1) === "string";
+  // Replacing an object would drop the keys in it that we do not know.
+  return isText(value) && (now == null || isText(now)) && isPlaced
+    ? undefined
+    : "only a text or a list of texts can be set";
+}
+
+function isKnown(path: JSONPath, original: unknown): boolean {
+  return valueAt(original, path.slice(0, -1)) instanceof Object && (FREE_KEYS.has(String(path[0])) || isShaped(path));
+}
+
+/** Whether `FeatureSpec` has a place for the path. */
+function isShaped(path: JSONPath): boolean {
+  let shape: unknown = FeatureSpec;
+  for (const step of path) {
+    while (shape instanceof z.ZodOptional || shape instanceof z.ZodNullable) shape = shape.unwrap();
+    if (typeof step === "number") shape = shape instanceof z.ZodArray && shape.element;
+    else shape = shape instanceof z.ZodObject && valueAt(shape.shape, [step]);
+  }
+  return path.length > 0 && Boolean(shape);
+}
+
+function validated(text: string, before: Feature): { text: string } | { refused: string } {
+  const read = parseJsonFile(text, FeatureSpec);
+  if ("fault" in read) return { refused: `the result is no feature file: ${read.fault}` };
+  const old = new Set(faultsOf(before.data).map(({ message }) => message));
+  const added = faultsOf(read.data).find(({ message }) => !old.has(message));
+  return added ? { refused: `${added.pointer}: ${added.message}` } : { text };
+}
+
+function layoutOf(text: string): { insertSpaces: boolean; tabSize: number; eol: string } {
+  const indent = /^[ \t]+/m.exec(text)?.[0] ?? "  ";
+  return { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: text.includes("\r\n") ? "\r\n" : "\n" };
+}

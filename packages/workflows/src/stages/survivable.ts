@@ -1,0 +1,16 @@
+import { PlanwerkError } from "@planwerk/core";
+import type { Surroundings } from "./services.js";
+
+/** What to tell of a failure that a run outlives. A cancellation and a bug are thrown on. */
+export function survivable(error: unknown): string {
+  if (!(error instanceof PlanwerkError) || error.kind === "cancelled") throw error;
+  return `${error.message} ${error.hint}`;
+}
+
+/** For `catch`: turns such a failure into a warning. */
+export function warnOf(consequence: string, { onEvent }: Surroundings): (error: unknown) => undefined {
+  return (error) => {
+    const message = `${consequence}. ${survivable(error)}`;
+    onEvent?.({ type: "warning", message });
+  };
+}

@@ -1,0 +1,94 @@
+import { type PageChange, writeWikiPages } from "@planwerk/patterns";
+import { type FlaggedPage, wikiSyncPass } from "@planwerk/prompts";
+import { fanOut } from "../stages/fan-out.js";
+import { groupBy } from "../stages/group-by.js";
+import { type KnowledgeOptions, requireWiki } from "../stages/knowledge.js";
+import { recorded } from "../stages/metered.js";
+import { pack } from "../stages/parts.js";
+import type { Project } from "../stages/project.js";
+import type { Services } from "../stages/services.js";
+import { survivable } from "../stages/survivable.js";
+import { type Pages, readPages, withPageFolders } from "../stages/wiki-pages.js";
+import { confirmFlags } from "./confirm.js";
+import { referenceCheck } from "./references.js";
+import type { SyncEntry, WikiSync } from "./result.js";
+
+export interface SyncOptions {
+  /** It must name a wiki. */
+  knowledge: KnowledgeOptions;
+  /** The gate, asked about the prunable pages. Without it, or when it says no, nothing is deleted. */
+  confirmPrune?(entries: readonly SyncEntry[]): Promise<boolean>;
+}
+
+/** Each page means searches in the code, so a session gets few. */
+const SHARE_BYTES = 64 * 1024;
+const LEAST_PAGE_BYTES = SHARE_BYTES / 32;
+
+/** Finds the wiki pages that the project's code has outgrown or that repeat another. It is never cached. */
+export async function syncWiki(project: Project, options: SyncOptions, given: Services): Promise<WikiSync> {
+  const services = recorded(given);
+  const { wiki, address } = await requireWiki(options.knowledge, services);
+  const pages = await readPages(wiki.files, services.warn);
+  const { flagged, examined, models, failures } = await flagPages(project, pages, services);
+  const entries = flagged.length > 0 ? await confirmFlags(flagged, pages, await referenceCheck(project)) : [];
+
+  const prunable = entries.filter((entry) => entry.prunable);
+  let pruned: WikiSync["pruned"];
+  if (prunable.length > 0 && (await options.confirmPrune?.(prunable))) {
+    const { env, signal } = services;
+    const deletions = prunable.map((entry) => deletionOf(entry, pages));
+    try {
+      pruned = await writeWikiPages(address, deletions, { message: "Remove stale and redundant pages", env, signal });
+    } catch (error) {
+      failures.push(survivable(error));
+    }
+  }
+  return {
+    version: 1,
+    repo: project.name,
+    wiki: { repository: wiki.repository, commit: wiki.commit },
+    pages: examined,
+    entries,
+    pruned,
+    failures,
+    models,
+    usage: services.runner.usage(),
+    warnings: services.warnings,
+  };
+}
+
+async function flagPages(
+  project: Project,
+  pages: Pages,
+  services: Services,
+): Promise<{ flagged: FlaggedPage[]; examined: number; models: string[]; failures: string[] }> {
+  const sized = [...pages].map(([path, text]) => ({
+    path,
+    text,
+    bytes: Math.max(Buffer.byteLength(text), LEAST_PAGE_BYTES),
+  }));
+  const { replies, passes, files, models } = await withPageFolders(pages, services, (view, directories) => {
+    const batches = pack([sized], SHARE_BYTES).map((share) => ({
+      passes: [wikiSyncPass],
+      input: { pages: view, share },
+      paths: share.map(({ path }) => path),
+    }));
+    return fanOut(batches, { cwd: project.repository.root, directories }, services);
+  });
+  const claimed = (replies.get(wikiSyncPass.name) ?? []).flatMap(({ entries }) => entries);
+  for (const { path } of claimed.filter((flag) => !pages.has(flag.path))) {
+    services.onEvent?.({ type: "warning", message: `The model flagged ${path}, which is no page of the wiki.` });
+  }
+  const real = claimed.filter(({ path }) => pages.has(path));
+  return {
+    flagged: groupBy(real, ({ path }) => path).map(([first]) => first),
+    examined: files.filter(({ status }) => status === "reviewed").length,
+    models,
+    failures: passes.flatMap(({ reason }) => reason ?? []),
+  };
+}
+
+function deletionOf({ path, classification, superseded_by: other = "" }: SyncEntry, pages: Pages): PageChange {
+  const provided = classification === "redundant" ? { path: other, text: pages.get(other) ?? "" } : undefined;
+  return { path, text: null, expected: pages.get(path) ?? null, provided };
+}
