@@ -56,6 +56,9 @@ interface Flags
   dryRun?: boolean;
 }
 
+/** About 8 MB of source. Beyond it, a run that was started by mistake is expensive. */
+const MAX_PARTS_WITHOUT_BUDGET = 50;
+
 export function define(command: Command, action: Action): void {
   addProjectArgument(command)
     .option("--path <glob>", "audit only these files or folders; repeatable", repeatable)
@@ -100,8 +103,9 @@ async function runAudit(invocation: Invocation<Flags>, opened: OpenProject): Pro
   const gate = captureOptions(invocation, { config, knowledge: scope.knowledge });
   const rejections = remote && (async () => recentRejections(await githubFor(invocation, remote.host), remote));
   const capture = gate && { ...gate, rejections };
+  const maxParts = invocation.flags.maxCost === undefined ? MAX_PARTS_WITHOUT_BUDGET : undefined;
   return withServices(invocation, config, async (services) => {
-    const result = await audit(project, { ...scope, capture }, services);
+    const result = await audit(project, { ...scope, capture, maxParts }, services);
     await printReport(invocation, result, settings, {
       title: `Audit: ${project.name}`,
       verdictName: AUDIT_VERDICTS[result.verdict],

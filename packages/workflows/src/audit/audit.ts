@@ -1,3 +1,4 @@
+import { usageError } from "@planwerk/core";
 import { type FileRecord, REPORT_VERSION, verdictOf } from "@planwerk/hygiene";
 import { auditPass, type FinderReply } from "@planwerk/prompts";
 import { type CaptureMaterial, type CaptureOptions, captureKnowledge } from "../capture/capture.js";
@@ -14,6 +15,8 @@ import { readParts } from "./read-parts.js";
 import type { Audit } from "./result.js";
 
 export interface AuditOptions extends AuditScope {
+  /** Refuses to start more sessions than this. */
+  maxParts?: number;
   /** With a wiki, proposes pages from the findings. */
   capture?: CaptureOptions & Pick<CaptureMaterial, "rejections">;
 }
@@ -22,6 +25,14 @@ export interface AuditOptions extends AuditScope {
 export async function audit(project: Project, options: AuditOptions, given: Services): Promise<Audit> {
   const services = metered(given);
   const plan = await planAudit(project, options, services);
+  if (plan.parts.length > (options.maxParts ?? Number.POSITIVE_INFINITY)) {
+    const message = `The audit would take ${plan.parts.length} sessions, and without a budget the limit is ${options.maxParts}.`;
+    throw usageError(
+      "audit.too-large",
+      message,
+      "Set --max-cost, or narrow it with --path. --dry-run shows the parts.",
+    );
+  }
   const examined = await examineParts(project, plan, services);
   const verdict = verdictOf(examined);
   const material = { origin: project.name, findings: examined.findings, rejections: options.capture?.rejections };

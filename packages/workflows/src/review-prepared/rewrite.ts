@@ -1,5 +1,5 @@
 import type { SpecEdit } from "@planwerk/prompts";
-import { applyEdits, type JSONPath, modify } from "jsonc-parser";
+import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from "jsonc-parser";
 import * as z from "zod";
 import { type Feature, FeatureSpec } from "../stages/feature-spec.js";
 import { parseJsonFile, pathOf, pointerOf, valueAt } from "../stages/json-file.js";
@@ -17,7 +17,10 @@ export function rewrite(feature: Feature, edits: readonly SpecEdit[]): { text: s
   const original: unknown = JSON.parse(feature.text);
   const steps = edits.map((edit) => ({ ...edit, path: pathOf(edit.pointer) }));
   for (const step of steps) {
-    const why = whyUnfit(step, original);
+    const isOverwritten = steps.some(
+      (other) => other !== step && other.action === "set" && isWithin(step.path, other.path),
+    );
+    const why = isOverwritten ? "another edit sets the same place" : whyUnfit(step, original);
     if (why) return { refused: `${step.action} ${step.pointer}: ${why}` };
   }
 
@@ -35,9 +38,25 @@ export function rewrite(feature: Feature, edits: readonly SpecEdit[]): { text: s
   // Removals go last and from the end, so that every pointer still means what it meant in the original.
   const removals = new Set(steps.filter(({ action }) => action === "remove").map(({ path }) => pointerOf(path)));
   for (const pointer of [...removals].sort(new Intl.Collator("en", { numeric: true }).compare).reverse()) {
-    put(pathOf(pointer), undefined);
+    text = withoutItem(text, pathOf(pointer));
   }
   return validated(text, feature);
+}
+
+/** `modify` leaves a character behind when it removes the last item of a list that is on one line. */
+function withoutItem(text: string, path: JSONPath): string {
+  const root = parseTree(text);
+  const item = root && findNodeAtLocation(root, path);
+  if (!item?.parent?.children) return text;
+  const { children, offset, length } = item.parent;
+  const [before, after] = [-1, 1].map((step) => children[children.indexOf(item) + step]);
+  const cut = (start: number, end: number): string => text.slice(0, start) + text.slice(end);
+  if (after) return cut(item.offset, after.offset);
+  return before ? cut(before.offset + before.length, item.offset + item.length) : cut(offset + 1, offset + length - 1);
+}
+
+function isWithin(path: JSONPath, outer: JSONPath): boolean {
+  return outer.every((step, index) => path[index] === step);
 }
 
 function whyUnfit({ action, path, value }: SpecEdit & { path: JSONPath }, original: unknown): string | undefined {

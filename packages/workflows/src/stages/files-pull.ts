@@ -8,7 +8,7 @@ import {
   temporaryCheckout,
   treeAt,
 } from "@planwerk/git";
-import { createPublisher, type GitHubClient, type Post, type RepoRef } from "@planwerk/github";
+import { createPublisher, formatRepo, type GitHubClient, type Post, type RepoRef } from "@planwerk/github";
 import * as z from "zod";
 import type { Surroundings } from "./services.js";
 
@@ -47,6 +47,7 @@ export async function openFilesPull(
 ): Promise<FilesWritten> {
   const { defaultBranch } = await github.getRepository(repository);
   const base = chosenBase ?? defaultBranch;
+  if (!base) throw usageError("pull.no-base", `${formatRepo(repository)} has no branch.`, "Push a first commit.");
   if (branch === base || branch === defaultBranch) {
     throw usageError("pull.bad-branch", `The pull request cannot be made on ${branch} itself.`, "Name another branch.");
   }
