@@ -79,12 +79,12 @@ test("a cached review holds until a sync changes the mirror", async () => {
   expect(api.sessions()).toHaveLength(2);
 });
 
-test.each([
-  ["elaborate", "1"],
-  ["implement", "1", "--allow-unelaborated"],
-])("the first session of %s can search too", async (...args) => {
-  const { api, run } = await project(sequence((request) => bash(`${offered(request)} sentinel`), usageLimit()));
-  await run("brain", "sync");
-  await run(...args, "--brain");
-  expect(api.sessions()[0].toolResults[0].text).toMatch(/^1 hit .*deliberate/s);
-});
+test.each([["audit"], ["propose"], ["elaborate", "1"], ["implement", "1", "--allow-unelaborated"]])(
+  "the first session of %s can search too",
+  async (...args) => {
+    const { api, run } = await project(sequence((request) => bash(`${offered(request)} sentinel`), usageLimit()));
+    await run("brain", "sync");
+    await run(...args, "--brain");
+    expect(api.sessions()[0].toolResults[0].text).toMatch(/^1 hit .*deliberate/s);
+  },
+);
