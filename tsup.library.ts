@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "tsup";
 
 /** A library's entry points are the source files that its `exports` name, with `*` standing for a folder of `src`. */
@@ -18,6 +18,7 @@ export default defineConfig({
   target: "node20",
   clean: true,
   silent: true,
+  onSuccess: async () => copyFileSync("../../LICENSE", "dist/LICENSE"),
   // tsup's type step sets `baseUrl`, which TypeScript 6 deprecates.
   dts: { compilerOptions: { ignoreDeprecations: "6.0", customConditions: [] } },
 });

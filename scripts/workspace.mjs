@@ -12,7 +12,7 @@ export function node(args, options) {
   run(process.execPath, args, options);
 }
 
-function run(command, args, options) {
+export function run(command, args, options) {
   const { status } = spawnSync(command, args, { cwd: root, stdio: "inherit", ...options });
   if (status !== 0) process.exit(status ?? 130);
 }

@@ -1,5 +1,6 @@
 import { defineConfig } from "tsup";
 import { catalogFiles } from "../patterns/src/catalog-files.js";
+import { licences } from "./licences.js";
 
 export default defineConfig({
   entry: ["src/bin.ts"],
@@ -14,6 +15,7 @@ export default defineConfig({
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
   esbuildPlugins: [
+    licences,
     {
       name: "embed-the-pattern-catalog",
       setup(build) {
@@ -24,6 +26,7 @@ export default defineConfig({
     },
   ],
   esbuildOptions(options) {
+    options.metafile = true;
     options.conditions = ["planwerk-source"];
     // Its main file loads the others in a way that no bundler can follow.
     options.alias = { "jsonc-parser": "jsonc-parser/lib/esm/main.js" };

@@ -15,8 +15,8 @@ export function createProgram(signal: AbortSignal): Command {
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
   addGlobalFlags(program);
-  for (const [name, { summary }] of Object.entries(COMMANDS)) {
-    program.command(name).description(summary).configureHelp({ showGlobalOptions: true });
+  for (const [name, { summary, hidden }] of Object.entries(COMMANDS)) {
+    program.command(name, { hidden }).description(summary).configureHelp({ showGlobalOptions: true });
   }
   return program.hook("preSubcommand", (_, command) => loadCommand(command, signal));
 }
@@ -24,6 +24,21 @@ export function createProgram(signal: AbortSignal): Command {
 /** Gives one of the program's commands its arguments, flags and action. */
 export async function loadCommand(command: Command, signal: AbortSignal): Promise<void> {
   (await COMMANDS[command.name()]?.load())?.define(command, actionFor(signal));
+}
+
+/** Every command that the help lists, loaded, by its full name. The program itself comes first. */
+export async function allCommands(signal: AbortSignal): Promise<[name: string, command: Command][]> {
+  const program = createProgram(signal);
+  await Promise.all(program.commands.map((command) => loadCommand(command, signal)));
+  const below = (name: string, command: Command): [string, Command][] => [
+    [name, command],
+    ...command
+      .createHelp()
+      .visibleCommands(command)
+      .filter((child) => child.parent)
+      .flatMap((child) => below(`${name} ${child.name()}`, child)),
+  ];
+  return below(program.name(), program);
 }
 
 /** Spells out the short forms: `planwerk PR`, `planwerk help COMMAND` and the cache flags. */

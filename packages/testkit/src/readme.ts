@@ -20,8 +20,18 @@ export function readExample(readme: URL): Example {
 export async function runExample(code: string, options: { cwd?: string; env?: Environment } = {}): Promise<string> {
   const folder = temporaryDirectory();
   writeFiles(folder, { "example.mjs": code });
-  symlinkSync(join(projectRoot, "node_modules"), join(folder, "node_modules"));
+  symlinkSync(join(projectFor(code), "node_modules"), join(folder, "node_modules"));
   const { cwd = folder, env = cleanEnvironment() } = options;
   const { stdout } = await execa(process.execPath, [join(folder, "example.mjs")], { cwd, env, extendEnv: false });
   return stdout;
+}
+
+/** The installation test names a folder with one project per library, each holding that library from a registry. */
+function projectFor(code: string): string {
+  const installed = process.env.INSTALLED_LIBRARIES;
+  const names = [...code.matchAll(/"@planwerk\/(\w+)/g)].map(([, name = ""]) => name);
+  // The library that an example is about is the one that depends on the others it imports.
+  const subject =
+    ["workflows", "brain", "checks", "patterns", "prompts"].find((name) => names.includes(name)) ?? names[0];
+  return installed && subject ? join(installed, subject) : projectRoot;
 }

@@ -3,6 +3,7 @@ import type { Action } from "../invocation.js";
 
 interface CommandEntry {
   summary: string;
+  hidden?: boolean;
   load(): Promise<{ define(command: Command, action: Action): void }>;
 }
 
@@ -36,4 +37,9 @@ export const COMMANDS: Record<string, CommandEntry> = {
   cache: { summary: "show or clear the cached passes", load: () => import("./cache.js") },
   schema: { summary: "print the JSON Schema of a command's output", load: () => import("./schema.js") },
   doctor: { summary: "check that this machine is ready", load: () => import("./doctor.js") },
+  completion: { summary: "print a shell's completion script", load: () => import("./completion.js") },
+
+  "gen-man-pages": { summary: "write the manual pages", hidden: true, load: () => import("./gen-man-pages.js") },
+  draft: { summary: "a skill", hidden: true, load: () => import("./skill-pointer.js") },
+  meta: { summary: "a skill", hidden: true, load: () => import("./skill-pointer.js") },
 };

@@ -1,0 +1,22 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Options } from "tsup";
+
+/** The bundle holds other people's code, whose licences ask to travel with it. */
+export const licences: NonNullable<Options["esbuildPlugins"]>[number] = {
+  name: "licences",
+  setup(build) {
+    build.onEnd(({ metafile }) => {
+      const inputs = Object.keys(metafile?.inputs ?? {});
+      const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+      mkdirSync("dist", { recursive: true });
+      writeFileSync("dist/LICENSE", ["../..", ...[...folders].sort()].map(notice).join("\n\n\n"));
+    });
+  },
+};
+
+function notice(folder: string): string {
+  const { name, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  return `==== ${name} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : ""}`;
+}

@@ -1,0 +1,51 @@
+import { Argument, type Command, Option } from "commander";
+import type { Action } from "../invocation.js";
+import { createProgram, loadCommand } from "../program.js";
+
+// Each script hands the words before the cursor back to us, so it never goes stale. With no match, files are offered.
+const SCRIPTS: Record<string, string> = {
+  bash: `_planwerk() {
+  COMPREPLY=($(compgen -W "$(planwerk completion bash --after "\${COMP_WORDS[*]:0:COMP_CWORD}")" -- "\${COMP_WORDS[COMP_CWORD]}"))
+}
+complete -o default -F _planwerk planwerk`,
+  zsh: `_planwerk() {
+  compadd -- \${(f)"$(planwerk completion zsh --after "\${words[1,CURRENT-1]}")"} || _files
+}
+compdef _planwerk planwerk`,
+  fish: `complete -c planwerk -a '(planwerk completion fish --after (commandline -opc | string join " "))'`,
+  powershell: `Register-ArgumentCompleter -Native -CommandName planwerk -ScriptBlock {
+  param($word, $ast, $cursor)
+  $before = $ast.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor }
+  planwerk completion powershell --after "$before" | Where-Object { $_.StartsWith($word) }
+}`,
+};
+
+export function define(command: Command, action: Action): void {
+  command
+    .addArgument(new Argument("<shell>", "as in: source <(planwerk completion bash)").choices(Object.keys(SCRIPTS)))
+    .addOption(new Option("--after <words>").hideHelp())
+    .action(
+      action<{ after?: string }>(async ({ args: [shell = ""], flags: { after }, signal, print }) => {
+        print(after === undefined ? (SCRIPTS[shell] ?? "") : (await nextWords(after.split(" "), signal)).join("\n"));
+      }),
+    );
+}
+
+async function nextWords(typed: readonly string[], signal: AbortSignal): Promise<string[]> {
+  const program = createProgram(signal);
+  let current = program;
+  for (const word of typed) {
+    const chosen = current.commands.find((command) => command.name() === word);
+    if (chosen && current === program) await loadCommand(chosen, signal);
+    current = chosen ?? current;
+  }
+  const help = current.createHelp();
+  const options = [...help.visibleOptions(current), ...help.visibleGlobalOptions(current)];
+  const awaitsValue = options.some(({ long, short, required }) => required && [long, short].includes(typed.at(-1)));
+  if (awaitsValue) return [];
+  return [
+    ...help.visibleCommands(current).map((command) => command.name()),
+    ...current.registeredArguments.flatMap(({ argChoices }) => argChoices ?? []),
+    ...options.flatMap(({ long, short }) => long ?? short ?? []),
+  ];
+}
