@@ -6,7 +6,7 @@ export default defineConfig(({ mode }) => ({
   // Tests import sibling packages from source, so an edit needs no build to be seen.
   ssr: { resolve: { conditions: ["planwerk-source", "node"] } },
   test: {
-    include: [`{packages/*,eval,plugins,.}/test/**/*.${mode}.ts`],
+    include: [`{packages/*/,eval/,plugins/,}test/**/*.${mode}.ts`],
     exclude: ["**/node_modules/**", "**/fixtures/**"],
     // Scenarios start real processes. The limit only catches a hang.
     testTimeout: mode === "test" ? 180_000 : 1_800_000,
