@@ -5,6 +5,14 @@ import { printable } from "./terminal/printable.js";
 export const EXIT = { done: 0, no: 1, usage: 2, unfinished: 3, cancelled: 130 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
+export const EXIT_MEANINGS: Record<ExitCode, string> = {
+  0: "Done",
+  1: "Done, and the answer is no: `--fail-on` is met, checks are not ready, the work is blocked, or a Sub Issue failed",
+  2: "Wrong usage, config or set-up",
+  3: "Could not finish: `INCOMPLETE` or `PARTIAL`. It beats 1",
+  130: "Cancelled",
+};
+
 const BY_KIND: Record<ErrorKind, ExitCode> = { usage: EXIT.usage, failed: EXIT.unfinished, cancelled: EXIT.cancelled };
 
 /** Tells the user what went wrong and what to do, and returns the exit code for it. */

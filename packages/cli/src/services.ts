@@ -5,6 +5,7 @@ import type { Config } from "./config/schema.js";
 import { effort, type GlobalFlags } from "./flags/global.js";
 import type { CacheFlags, ModelFlags } from "./flags/model.js";
 import { boolean, text, timeout, variable } from "./flags/values.js";
+import type { TierVariable } from "./flags/variables.js";
 import type { Invocation } from "./invocation.js";
 import { usd } from "./terminal/describe.js";
 
@@ -39,7 +40,7 @@ export async function withServices<T>(
 export function runnerFor({ flags, env }: ModelInvocation, config?: Config): Runner {
   // `--plan-model` and PLANWERK_PLAN_MODEL set the `plan` tier, and so on.
   const given = flags as unknown as Record<string, never>;
-  const tier = (flag: string, name: string): TierSettings["main"] => ({
+  const tier = (flag: string, name: TierVariable): TierSettings["main"] => ({
     model: given[`${flag}Model`] ?? variable(env, `${name}_MODEL`, text),
     effort: given[`${flag}Effort`] ?? variable(env, `${name}_EFFORT`, effort),
   });

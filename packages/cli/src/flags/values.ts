@@ -1,6 +1,7 @@
 import { usageError } from "@planwerk/core";
 import type { Environment } from "@planwerk/core/fs";
 import { InvalidArgumentError } from "commander";
+import type { Variable } from "./variables.js";
 
 /** Reads one value as typed in a flag or a variable. What it throws completes "… is invalid." */
 export type Parser<T> = (text: string) => T;
@@ -57,7 +58,7 @@ export function repeatable(value: string, earlier: readonly string[] = []): stri
 }
 
 /** Reads `PLANWERK_<name>`. A blank variable counts as unset. */
-export function variable<T>(env: Environment, name: string, parse: Parser<T>): T | undefined {
+export function variable<T>(env: Environment, name: Variable, parse: Parser<T>): T | undefined {
   const value = env[`PLANWERK_${name}`];
   if (!value?.trim()) return undefined;
   try {

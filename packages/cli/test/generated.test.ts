@@ -1,0 +1,68 @@
+// docs/reference.md is made from the commands' and the config's own definitions. `npm run generate` rewrites it.
+import { expect, test } from "vitest";
+import * as z from "zod";
+import { Config } from "../src/config/schema.js";
+import { EXIT_MEANINGS } from "../src/exit.js";
+import { VARIABLES } from "../src/flags/variables.js";
+import { allCommands } from "../src/program.js";
+
+const code = (text) => `\`${text}\``;
+const table = (head, rows) =>
+  rows.length > 0 &&
+  [head, head.map(() => "---"), ...rows]
+    .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
+    .join("\n");
+const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
+
+function commandSection([name, command]) {
+  const help = command.createHelp();
+  const options = help.visibleOptions(command).filter(({ long }) => long !== "--help");
+  const rows = [
+    ...command.registeredArguments.map((argument) => [code(argument.name()), help.argumentDescription(argument)]),
+    ...options.map((option) => [code(option.flags), option.description]),
+  ];
+  const usage = `${name} ${command.usage().replace("[options]", "").trim()}`.trim();
+  return [
+    `### ${code(usage)}`,
+    command.parent ? sentence(command.description()) : "These work with every command.",
+    table(["Argument or flag", "Meaning"], rows),
+  ];
+}
+
+function configRows({ properties }, prefix = "") {
+  return Object.entries(properties).flatMap(([key, schema]) =>
+    schema.description
+      ? [
+          [
+            code(prefix + key),
+            schema.enum?.join(", ").toLowerCase() ??
+              { array: "list", object: "see [checks](checks.md)" }[schema.type] ??
+              schema.type,
+            schema.description,
+          ],
+        ]
+      : configRows(schema, `${prefix}${key}.`),
+  );
+}
+
+test("the reference is up to date", async () => {
+  const blocks = [
+    "<!-- Generated from the CLI's definitions by `npm run generate`. -->",
+    "# Reference",
+    "A setting comes from its flag, else the config file, else its variable, else its default. Results go to stdout and progress to stderr. `--format json` prints one JSON document and nothing else.",
+    table(["Exit code", "Meaning"], Object.entries(EXIT_MEANINGS)),
+    "## Config file",
+    "`.planwerk/config.yaml` at the repository's root, up to 256 KB. Every key is optional, and an unknown one is an error. A pull request is judged by its base's file.",
+    table(["Key", "Value", "Meaning"], configRows(z.toJSONSchema(Config))),
+    "## Variables",
+    "Booleans are 1, true, yes or on, and 0, false, no or off. Durations are written like `90s` or `1h30m`. For credentials see [sessions](sessions.md) and [`@planwerk/github`](../packages/github/README.md#hosts-and-tokens).",
+    table(
+      ["Variable", "Sets"],
+      Object.entries(VARIABLES).map(([name, meaning]) => [code(`PLANWERK_${name}`), meaning]),
+    ),
+    "## Commands",
+    "`planwerk PULL-REQUEST` is short for `planwerk review PULL-REQUEST`.",
+    ...(await allCommands(AbortSignal.abort())).flatMap(commandSection),
+  ];
+  await expect(`${blocks.filter(Boolean).join("\n\n")}\n`).toMatchFileSnapshot("../../../docs/reference.md");
+});
