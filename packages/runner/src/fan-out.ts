@@ -27,6 +27,7 @@ export function fanOut<T>(run: Runner["run"], requests: readonly SessionRequest<
             request.onEvent?.(event);
           },
         });
+        await request.onResult?.(result);
         return { status: "done", ...result };
       } catch (error) {
         return { status: "failed", error: asRunnerError(error) };

@@ -71,6 +71,8 @@ export interface SessionRequest<T = unknown> {
   timeoutMs?: number;
   signal?: AbortSignal;
   onEvent?: (event: SessionEvent) => void;
+  /** In `runAll`: gets this session's result at once, while its siblings may still run. */
+  onResult?(result: SessionResult<T>): Promise<void>;
 }
 
 export interface SessionResult<T = unknown> {

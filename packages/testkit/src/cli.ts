@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { type Environment, projectRoot } from "./environment.js";
 
@@ -9,6 +10,8 @@ export interface CliOptions {
   /** The child's whole environment. Build it with `cleanEnvironment`. */
   env: Environment;
   input?: string;
+  /** Gets each line of stderr as it is written. */
+  onLog?(line: string): void;
 }
 
 export interface CliResult {
@@ -21,7 +24,7 @@ export interface CliResult {
 /** Runs the built CLI. Await the result, or call `kill` on it first. */
 export function runCli(
   args: readonly string[],
-  { cwd, env, input = "" }: CliOptions,
+  { cwd, env, input = "", onLog }: CliOptions,
 ): Promise<CliResult> & { kill(signal: NodeJS.Signals): void } {
   const child = execa(process.execPath, [cliPath, ...args], {
     cwd,
@@ -31,6 +34,7 @@ export function runCli(
     reject: false,
     stripFinalNewline: false,
   });
+  if (onLog) createInterface(child.stderr).on("line", onLog);
   const result = child.then(({ exitCode, stdout, stderr }) => ({ code: exitCode, stdout, stderr }));
   return Object.assign(result, { kill: (signal: NodeJS.Signals) => void child.kill(signal) });
 }

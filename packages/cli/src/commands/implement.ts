@@ -211,7 +211,8 @@ async function optionsOf(
   return {
     ...(await pipelineOptions(invocation, { config, repository, atBase: !request.directory })),
     ...{ reportComment, specialists, maxReviewIterations, document, workspace, base, commit, push },
-    resume: resumeRun ?? resume,
+    resume,
+    runId: resumeRun,
   };
 }
 

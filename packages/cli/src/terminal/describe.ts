@@ -8,7 +8,7 @@ export function describeEvent(event: WorkflowEvent, show: { verbose: boolean; te
     case "warning":
       return `warning: ${event.message}`;
     case "checkpoint":
-      return `Stage ${event.stage} is done${event.next ? `; next is ${event.next}` : ""}`;
+      return `Checkpoint after ${event.stage}${event.next ? `; next is ${event.next}` : ""}`;
     case "pass-cached":
       return `${event.pass}: from the cache`;
     case "session-started":

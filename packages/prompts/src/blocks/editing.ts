@@ -9,7 +9,7 @@ const words = z.string().regex(/\S/);
 /** What every editing session says about its own work. Extend it with the pass's own fields. */
 export const StatusClaim = z.object({
   status: z.enum(["DONE", "DONE_WITH_CONCERNS", "PARTIAL", "BLOCKED", "NEEDS_CONTEXT"]),
-  summary: words.describe("One or two sentences: what is true now that was not before"),
+  summary: words.describe("One or two sentences: what the code does now. Leave test results to the program"),
   concerns: z.array(words).describe("What a person must look at before this merges; usually empty"),
   obstacle: z
     .object({

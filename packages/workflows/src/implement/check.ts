@@ -57,13 +57,18 @@ export async function check(job: Job, state: State): Promise<Outcome> {
 }
 
 /** The base gave no checks. The change may have brought some, and otherwise the plan or a session proposes them. */
-function lateChecks({ options, run, services }: Job, { plan }: State, { repository }: Place): Promise<CheckPlan> {
+function lateChecks(
+  { options, run, services }: Job,
+  { plan, made_plan }: State,
+  { repository }: Place,
+): Promise<CheckPlan> {
   const Proposal = z.array(
     z.object({ run: z.array(z.string()), id: z.string().optional(), cwd: z.string().optional() }),
   );
   const propose = async (root: string) => {
-    // A plan of planwerk's has looked for them already.
-    if (plan?.status) return plan.verification_commands.map(({ executable, args }) => ({ run: [executable, ...args] }));
+    const planned = plan?.verification_commands.map(({ executable, args }) => ({ run: [executable, ...args] })) ?? [];
+    // The planning session has looked for them already.
+    if (planned.length > 0 || made_plan) return planned;
     const proposal = run.recall("proposed-checks", Proposal) ?? (await proposeChecks(root, services));
     run.keep("proposed-checks", proposal);
     return proposal;

@@ -28,13 +28,19 @@ export async function implement(
 ): Promise<Implementation> {
   const subject = subjectOf(request);
   refuseWrongUse(request, options);
+  if (options.verify && subject.criteria.length === 0) {
+    services.onEvent?.({
+      type: "warning",
+      message: "There are no acceptance criteria, so --verify has nothing to judge.",
+    });
+  }
   const runRequest = {
     pipeline: PIPELINE,
     subject: await subjectKey(request, subject, services.env),
     title: subject.title,
     startedBy: options.startedBy,
     input: "issue" in request ? undefined : "task" in request ? request.task : request.plan,
-    resume: options.resume,
+    resume: options.runId ?? options.resume,
     stands: (recorded: unknown) => stillStands(State.safeParse(recorded).data, request, { subject, options, services }),
   };
   return withRun(runRequest, services, async (run) => {

@@ -141,6 +141,8 @@ export async function withChange<T>(job: Job, state: State, work: (change: Chang
 
 /** Names what is to be delivered. */
 export function treeOf(job: Job, state: State): Promise<string> {
+  const { workspace } = state;
+  if (workspace?.authority.commit) return job.source.run(["rev-parse", "HEAD^{tree}"], { cwd: workspace.path });
   return withChange(job, state, async ({ tree }) => tree);
 }
 

@@ -8,12 +8,12 @@ import type { Criterion, Fix, Implementation, Round } from "./result.js";
 
 /** A run's report, with secrets redacted. With `isPublic` it leaves out where things are on this machine. */
 export function implementationMarkdown(result: Implementation, { isPublic = false } = {}): string {
-  const { issue, status, summary, commits, stop, challenges } = result;
+  const { issue, status, commits, stop, challenges } = result;
   const next = nextStep(result);
   return redact(
     sections(
       `## ${isNote(result) ? "Progress Note" : "Implementation Report"}${issue ? ` (issue #${issue.number})` : ""}`,
-      `${status} — ${containLine(summary.split("\nWhat the model wrote")[0] ?? "")}`,
+      lead(result),
       part("Blocker", stop?.cause === "blocker" && blocker(challenges, isPublic)),
       measured(result),
       part("Commits", lines(commits.map(({ sha, subject }) => `${sha.slice(0, 12)} ${subject}`))),
@@ -32,12 +32,22 @@ export function implementationMarkdown(result: Implementation, { isPublic = fals
 }
 
 export function pullRequestMarkdown(result: Implementation): string {
-  return sections(`${result.status} — ${containLine(result.summary)}`, measured(result));
+  return sections(lead(result), measured(result));
 }
 
 /** A run that was interrupted has no verdict to report, only how far it got. */
 export function isNote({ stop }: Implementation): boolean {
   return stop !== null && stop.cause !== "blocker";
+}
+
+/** The first line says what was measured. What a session says of its own work is marked as that. */
+function lead({ status, summary, stop, verification }: Implementation): string {
+  // An error's later lines name files of this machine.
+  if (stop) return `${status} — ${containLine(summary.split("\n")[0] ?? "")}`;
+  return sections(
+    `${status} — ${containLine(verification?.reason ?? "")}`,
+    `The implementer's summary: ${containLine(summary)}`,
+  );
 }
 
 function measured({ concerns, criteria, verification, rounds, deviations, noticed, stop }: Implementation): string {
@@ -109,8 +119,8 @@ function round(name: string, { fixes, failure }: Round): string {
     ]
       .filter(Boolean)
       .join(" ");
-  const lead = failure ? `incomplete. ${failure}` : fixes.length === 0 ? "nothing to change." : "";
-  return sections(containLine(`${name}: ${lead}`), lines(fixes.map(fix)));
+  const outcome = failure ? `incomplete. ${failure}` : fixes.length === 0 ? "nothing to change." : "";
+  return sections(containLine(`${name}: ${outcome}`), lines(fixes.map(fix)));
 }
 
 function blocker(challenges: readonly Challenge[], isPublic: boolean): string {
@@ -131,10 +141,10 @@ function blocker(challenges: readonly Challenge[], isPublic: boolean): string {
   ]);
 }
 
-function branch({ workspace, pushed, pull_request, issue }: Implementation, isPublic: boolean): string {
+function branch({ workspace, pushed, pull_request, issue, stop }: Implementation, isPublic: boolean): string {
   if (!workspace) return "";
   const state = !workspace.authority.commit ? "uncommitted" : pushed ? "pushed" : "not pushed";
-  const where = isPublic || pull_request ? "" : `, in ${codeSpan(workspace.path)}`;
+  const where = isPublic || (pull_request && !stop) ? "" : `, in ${codeSpan(workspace.path)}`;
   const pull = pull_request && (isPublic && issue ? `#${pull_request.number}` : pull_request.url);
   return sections(`${codeSpan(workspace.branch)}, ${state}${where}.`, pull !== null && `Pull request: ${pull}`);
 }

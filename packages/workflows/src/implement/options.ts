@@ -22,8 +22,10 @@ export interface ImplementOptions extends ApprovalOptions {
   simplify?: boolean;
   review?: boolean;
   specialists?: boolean;
-  /** `false` starts another run on another branch, and pushes nothing unfinished. An id goes on with that run. */
-  resume?: boolean | string;
+  /** `false` starts another run on another branch, and pushes nothing unfinished. */
+  resume?: boolean;
+  /** The run to go on with. Defaults to the subject's latest. */
+  runId?: string;
 
   maxReviewIterations?: number;
   /** Has a read-only session judge the acceptance criteria. */

@@ -5,6 +5,7 @@ import { saveUnfinished } from "../stages/editing.js";
 import { survey } from "./deliver.js";
 import { type Job, placeOf, warn } from "./job.js";
 import { postReport } from "./posted.js";
+import { publishPull } from "./pull-request.js";
 import { pushWork } from "./remote-branch.js";
 import type { Stop } from "./result.js";
 import type { StageName, State } from "./state.js";
@@ -38,9 +39,10 @@ export async function saveStopped(
       if (state.commits.length === 0) return;
       await pushWork(job, place);
       state = { ...state, pushed: true };
+      state = { ...state, pull_request: await publishPull(job, state) };
     };
     await (mustPublish(job, state)
-      ? trying("The work is only on this machine", publish())
+      ? trying("The work was not published", publish())
       : trying("The branch was not read", describe()));
   }
   if (state.commits.length > 0 || state.stop?.cause === "blocker")

@@ -84,9 +84,21 @@ export async function runEditing<Input, Reply>(
   const key = `${job.pass.name}/${job.key ?? ""}`;
   const editing = await beginEdits(repository, run);
   const result = await run.once(key, z.object({ reply: job.pass.reply, model: z.string() }), async () => {
-    const { reply, model, models = [] } = await resumeOrStart(job, run.scoped(`${key}/session`), run, services);
-    const worker = job.site.agents && models.find((id) => id.includes(services.runner.resolve("worker").model));
-    return { reply, model: worker || model };
+    const delegated = run.scoped(`${key}/delegated`);
+    const onEvent: Services["onEvent"] = (event) => {
+      if (event.type === "tool-called" && event.subagent && !run.recall(delegated, z.boolean()))
+        run.keep(delegated, true);
+      services.onEvent?.(event);
+    };
+    const {
+      reply,
+      model,
+      models = [],
+    } = await resumeOrStart(job, run.scoped(`${key}/session`), run, { ...services, onEvent });
+    if (!run.recall(delegated, z.boolean())) return { reply, model };
+    // If the subagent worked only before an interruption, its full id is not known.
+    const worker = services.runner.resolve("worker").model;
+    return { reply, model: models.find((id) => id.includes(worker)) ?? worker };
   });
   run.keep(NOTE, { ...editing, models: [...new Set([...editing.models, result.model])] });
   return result;

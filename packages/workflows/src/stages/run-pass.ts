@@ -1,7 +1,7 @@
 import { redactDeep } from "@planwerk/core";
 import { digest } from "@planwerk/core/fs";
 import type { Pass } from "@planwerk/prompts";
-import type { RunnerError, SessionRequest } from "@planwerk/runner";
+import type { RunnerError, SessionRequest, SessionResult } from "@planwerk/runner";
 import * as z from "zod";
 import type { Services } from "./services.js";
 
@@ -56,18 +56,23 @@ export async function runPasses<Input, Reply>(
 ): Promise<PassOutcome<Reply>[]> {
   const jobs = await Promise.all(passes.map((pass) => lookUp(requestFor(pass, input, site, services), site, services)));
   const misses = jobs.filter((job) => !job.outcome);
-  const sessions = misses.length > 0 ? await services.runner.runAll(misses.map((job) => job.request)) : [];
+  const finish = async (job: Job<Reply>, { reply, model, models }: SessionResult<Reply>): Promise<void> => {
+    const { name } = job.request;
+    const result = { reply: redactDeep(reply), model };
+    job.outcome = { name, status: "done", cached: false, models, ...result };
+    if (job.key) await services.cache?.write(job.key, { pass: name, ...result });
+  };
+  // Each is stored as it ends, so a kill costs only the siblings that were still running.
+  const requests = misses.map((job) => ({
+    ...job.request,
+    onResult: (result: SessionResult<Reply>) => finish(job, result),
+  }));
+  const sessions = misses.length > 0 ? await services.runner.runAll<Reply>(requests) : [];
 
   for (const [position, session] of sessions.entries()) {
     const job = misses[position] as Job<Reply>;
-    const { name } = job.request;
-    if (session.status === "failed") {
-      job.outcome = { name, ...session };
-      continue;
-    }
-    const result = { reply: redactDeep(session.reply), model: session.model };
-    job.outcome = { name, status: "done", cached: false, models: session.models, ...result };
-    if (job.key) await services.cache?.write(job.key, { pass: name, ...result });
+    if (session.status === "failed") job.outcome = { name: job.request.name, ...session };
+    else if (!job.outcome) await finish(job, session);
   }
   return jobs.flatMap((job) => job.outcome ?? []);
 }

@@ -1,0 +1,145 @@
+import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cleanRun, findRun, listRuns } from "@planwerk/workflows/runs";
+import { describe, expect, test } from "vitest";
+import { BARE, done, editing, failing, GREETING, hosted, local, TASK } from "./implementing.js";
+
+const REVIEW = { ...BARE, review: true };
+const FINE = { findings: [], summary: "Fine." };
+const LIMITED_REVIEW = { adversarial: [failing("rate-limit"), FINE] };
+const BRANCH = "implement/issue-1-greet";
+const count = (passes, name) => passes().filter((one) => one === name).length;
+
+describe("an issue's comments and branch", () => {
+  test("let another machine go on at the stage that stopped", async () => {
+    const { run, elsewhere, passes, origin, issue } = await hosted(LIMITED_REVIEW);
+    expect((await run()).stop).toMatchObject({ stage: "review" });
+    const before = passes().length;
+    expect((await run({}, { env: elsewhere() })).status).toBe("DONE");
+    expect([passes().slice(before), origin.pulls.length, issue.comments.length]).toEqual([
+      ["review", "adversarial"],
+      1,
+      2,
+    ]);
+  });
+
+  test("are no checkpoint once the branch is at another commit", async () => {
+    const { run, elsewhere, passes, origin } = await hosted(LIMITED_REVIEW);
+    await run(REVIEW);
+    origin.commit(BRANCH, "Reword it", { "greet.txt": "bye\n" });
+    await run(REVIEW, { env: elsewhere() });
+    expect(count(passes, "implement")).toBe(2);
+  });
+
+  test("are no checkpoint when somebody without write access posted them", async () => {
+    const { run, elsewhere, passes, issue } = await hosted(LIMITED_REVIEW);
+    await run(REVIEW);
+    issue.addComment({ body: issue.comments[0].body, author: "stranger" });
+    issue.comments[0].delete();
+    await run(REVIEW, { env: elsewhere() });
+    expect(count(passes, "implement")).toBe(2);
+  });
+
+  test("serve a changed issue too: it is planned again, and its one pull request is brought up to date", async () => {
+    const again = editing({ "greet.txt": "hello twice\n" }, done({ summary: "It greets twice." }));
+    const { run, passes, origin, issue } = await hosted({
+      implement: [editing({ "greet.txt": GREETING }, done()), again],
+    });
+    await run({ ...BARE, plan: true });
+    issue.edit({ body: `${TASK}\nDo it twice.` });
+    await run({ ...BARE, plan: true });
+    expect(passes()).toEqual(["plan", "implement", "plan", "implement"]);
+    expect(origin.pulls.map(({ body }) => body)).toEqual([expect.stringContaining("It greets twice.")]);
+  });
+});
+
+test("a pull request stops saying DONE when a later run pushes work that fails its checks", async () => {
+  const { run, origin, issue } = await hosted({
+    implement: [editing({ "greet.txt": GREETING }, done()), editing({ broken: "" }, done())],
+    "repair-checks": { summary: "I could not.", obstacle: "" },
+  });
+  await run(BARE);
+  issue.edit({ body: `${TASK}\nDo it twice.` });
+  const { head, pull_request } = await run(BARE);
+  expect(origin.pulls.map(({ number, headRefOid, body }) => [number, headRefOid, body.split(" ")[0]])).toEqual([
+    [pull_request.number, head, "BLOCKED"],
+  ]);
+});
+
+test("a colleague's push during the run is never overwritten", async () => {
+  const meanwhile = () => shop.origin.commit(BRANCH, "Theirs", { "theirs.txt": "t\n" }) && FINE;
+  const shop = await hosted({ adversarial: meanwhile });
+  expect(await shop.run(REVIEW)).toMatchObject({ status: "BLOCKED", pushed: false, stop: { stage: "push" } });
+  expect([shop.origin.bare.files(BRANCH), shop.origin.pulls]).toEqual([["check.sh", "theirs.txt"], []]);
+});
+
+test("two issues are implemented at once, and a second run on one of them is refused", async () => {
+  let second: Promise<unknown>;
+  const implement = async (checkout) => {
+    second ??= run(BARE).catch((error) => error.code);
+    await second;
+    return editing({ "greet.txt": GREETING }, done())(checkout);
+  };
+  const { run, origin } = await hosted({ implement });
+  const numbers = [1, origin.addIssue({ title: "Greet too", body: TASK }).number];
+  const first = run(BARE);
+  await expect.poll(() => second, { timeout: 60_000 }).toBe("lock.busy");
+  const results = await Promise.all([first, run(BARE, { number: numbers[1] })]);
+  expect(results.map(({ status, workspace }) => `${status} ${workspace.branch}`)).toEqual([
+    `DONE ${BRANCH}`,
+    "DONE implement/issue-2-greet-too",
+  ]);
+});
+
+test("in a person's clone a stop pushes nothing, and the default branch is pushed only when asked, with no pull request", async () => {
+  const { run, origin } = await hosted(LIMITED_REVIEW);
+  expect(await run(REVIEW, { directory: origin.clone().dir })).toMatchObject({ status: "PARTIAL", pushed: false });
+  await expect(run(REVIEW)).rejects.toMatchObject({ code: "implement.elsewhere" });
+
+  const direct = { ...BARE, resume: false, workspace: "default-branch", push: true };
+  expect(await run(direct, { directory: origin.clone().dir })).toMatchObject({ status: "DONE", pull_request: null });
+  expect([[...origin.branches.keys()], origin.pulls, origin.bare.files("main")]).toEqual([
+    ["main"],
+    [],
+    ["check.sh", "greet.txt"],
+  ]);
+});
+
+describe("the run record", () => {
+  async function stopped() {
+    const shop = local(LIMITED_REVIEW);
+    await shop.run(REVIEW);
+    return { ...shop, path: (await findRun(undefined, shop.env)).record.path };
+  }
+
+  test("is private, and is read and continued past an unknown event and a torn line", async () => {
+    const { run, env, path, passes } = await stopped();
+    appendFileSync(path, '{"type":"from-the-future"}\n{"type":"checkpoint","sta');
+    expect((await run(REVIEW)).status).toBe("DONE");
+    const { summary, record } = await findRun(undefined, env);
+    expect([summary.state, record.unknown, statSync(path).mode & 0o777]).toEqual([
+      "finished",
+      [{ type: "from-the-future" }],
+      0o600,
+    ]);
+    expect(count(passes, "implement")).toBe(1);
+  });
+
+  test("of another pipeline revision stays readable and refuses to resume, until it is cleaned", async () => {
+    const { run, env, path } = await stopped();
+    writeFileSync(path, readFileSync(path, "utf8").replace(/"revision":\d+/, '"revision":0'));
+    await expect(run(REVIEW)).rejects.toMatchObject({ code: "runs.incompatible" });
+    const [found] = await listRuns(env);
+    expect([found.summary.stage, await cleanRun(found, env), await listRuns(env)]).toEqual(["review", undefined, []]);
+  });
+
+  test("does not fail the run when it cannot be written", async () => {
+    const implement = async (checkout) => {
+      const { path } = (await findRun(undefined, shop.env)).record;
+      rmSync(path);
+      mkdirSync(path);
+      return editing({ "greet.txt": GREETING }, done())(checkout);
+    };
+    const shop = local({ implement });
+    expect((await shop.run(BARE)).status).toBe("DONE");
+  });
+});
