@@ -4,15 +4,19 @@ import { createRepository, runCli, type TestRepository } from "@planwerk/testkit
 
 const RUNS = 5;
 
-/** Packed, as a clone is. */
-function repositoryOf(count: number): TestRepository {
+/** Packed, as a clone is, or with a file for each object, as after a first commit. */
+function repositoryOf(count: number, { loose = false } = {}): TestRepository {
   const repository = createRepository();
   const files = Array.from({ length: count }, (_, file) => {
     const text = `export const value${file} = compute(${file});\n`.repeat(1 + (file % 40));
     return `M 100644 inline packages/p${file % 50}/src/area${file % 1000}/module${file}.ts\ndata ${text.length}\n${text}\n`;
   });
   const input = `commit refs/heads/main\ncommitter Bench <bench@localhost> 0 +0000\ndata 5\nStart\n${files.join("")}`;
-  execFileSync("git", ["fast-import", "--quiet"], { cwd: repository.dir, env: repository.env, input });
+  execFileSync("git", ["-c", `fastimport.unpackLimit=${loose ? count * 2 : 0}`, "fast-import", "--quiet"], {
+    cwd: repository.dir,
+    env: repository.env,
+    input,
+  });
   repository.git("checkout", "--quiet", "--force", "main");
   return repository;
 }
@@ -47,3 +51,4 @@ const large = repositoryOf(50_000);
 console.log(`Ten times the files take ${((await measure("", large)) / small).toFixed(1)} times as long`);
 large.write({ ".gitattributes": "*.pb.ts linguist-generated\n" });
 await measure(", with an uncommitted .gitattributes", large);
+await measure(", as loose objects", repositoryOf(50_000, { loose: true }));

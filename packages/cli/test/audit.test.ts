@@ -36,17 +36,18 @@ test("audits a checkout with no remote, grounds the findings, and prints every f
 test("a large repository goes in parts; the budget leaves it incomplete, and the next run does the rest", async () => {
   const { api, run, json } = await localProject(
     { findings: () => costing(1, reply(found())) },
-    { "a/one.js": module("one"), "b/long.js": module("two") + module("three") },
+    { "a/one.js": module("one"), "b/long.js": module("two") + module("three"), "c/last.js": module("last") },
   );
   const plan = await json("audit", "--dry-run", "--path", "a", "--path", "b/*.js");
   expect(plan.parts.map(({ files }) => files)).toEqual([["a/one.js"], ["b/long.js"], ["b/long.js"]]);
   expect(api.requests).toEqual([]);
 
   const stopped = await json("audit", "--path", "!src", "--max-cost", "1.5", "--concurrency", "1");
-  expect(stopped).toMatchObject({ code: 3, verdict: "INCOMPLETE", parts: 3 });
+  expect(stopped).toMatchObject({ code: 3, verdict: "INCOMPLETE", parts: 4 });
   expect(stopped.files).toMatchObject([
     { path: "a/one.js", status: "reviewed" },
     { path: "b/long.js", status: "unreviewed" },
+    { path: "c/last.js", status: "unreviewed", reason: expect.stringContaining("cost limit") },
   ]);
   expect(await run("audit", "--path", "!src")).toMatchObject({ code: 0, stdout: expect.stringContaining("HEALTHY") });
   const parts = asked(api, "findings");

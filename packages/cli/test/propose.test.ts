@@ -7,7 +7,7 @@ import { asked, hostedProject, localProject, memoryPage } from "./analysis.js";
 const idea = (title, priority) => ({
   ...{ title, priority, category: "feature", scope: "Small" },
   ...{ description: `${title}.\n\n## Injected`, motivation: "src/cart.js has none." },
-  ...{ affected_areas: ["src/cart.js"], acceptance_criteria: ["It is tested."] },
+  ...{ affected_areas: ["src/cart.js", "src/tax.js"], acceptance_criteria: ["It is tested."] },
 });
 const proposals = {
   repository_overview: "A cart.",
@@ -39,6 +39,7 @@ test("propose honours rejected ideas, the glossary, the memory and the issues, i
     "H-001 Add coupons",
     "L-001 Round totals",
   ]);
+  expect(result.proposals[0].affected_areas).toEqual(["src/cart.js", "src/tax.js (not in the repository)"]);
   expect(result.left_out).toEqual([
     { title: "Add taxes", reason: "already filed as #1 (open): add taxes." },
     { title: "Sell gift cards", reason: "turned down in .planwerk/out-of-scope/vouchers.md: No vouchers" },

@@ -134,6 +134,18 @@ test("each kind of broken feature file is named with its cause", async () => {
   );
 });
 
+test("a planned test that exists is not surely missing", async () => {
+  const { project, answering } = await projectOf({
+    ".planwerk/completed/a.json": FEATURE,
+    "test/cart.test.js": "coupon();",
+  });
+  const gap = { source: "test_specifications[0]", title: "t", description: "d", evidence: "None.", issue_title: "i" };
+  const services = answering(() => ({ summary: "", gaps: [{ ...gap, confidence: "verified" }] }));
+  expect((await gapAnalysis(project, { knowledge: NO_PATTERNS }, services)).features[0].gaps).toMatchObject([
+    { confidence: "uncertain", evidence: "None. However, `test/cart.test.js` holds `coupon`." },
+  ]);
+});
+
 test("among thousands of issues, the model is shown those near a proposal", async () => {
   const { project, answering } = await projectOf({ "a.js": "a();\n" });
   const issues = Array.from({ length: 3000 }, (_, number) => ({

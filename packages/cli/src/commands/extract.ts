@@ -84,7 +84,7 @@ async function destinationOf(invocation: Invocation<Flags>, { project }: OpenPro
 
 function describe({ applied, skipped, pull_request }: Extraction): string {
   const lines = [
-    ...applied.map((path) => `Up to date: ${path}`),
+    ...applied.map((path) => `Extracted: ${path}`),
     ...skipped.map(({ path, reason }) => `Left alone: ${path} (${reason})`),
     skipped.some(({ reason }) => reason.endsWith("another text")) && "Add --overwrite to replace a file that exists.",
     pull_request && `Pull request: ${pull_request}`,

@@ -75,7 +75,8 @@ async function examineParts(
       summary: passes.length > 0 ? summaryOf(replies) : "Nothing to audit: there is no file that is not excluded.",
       gates: clean.gates,
       passes: clean.passes,
-      files: [...found.files, ...leftOut],
+      // A long file is in several parts, and is audited only if none of them was left out.
+      files: [...new Map([...found.files, ...leftOut].map((file) => [file.path, file])).values()],
       models: found.models,
       warnings: [...warnings, ...clean.warnings],
     };

@@ -1,31 +1,53 @@
 import type { TreeReader } from "@planwerk/git";
 import type { FileRecord } from "@planwerk/hygiene";
 import { type AuditInput, auditPass, type Excerpt, type FinderReply, type Guidance } from "@planwerk/prompts";
+import type { RunnerError } from "@planwerk/runner";
 import type { Batch } from "../stages/fan-out.js";
+import type { PassOutcome } from "../stages/run-pass.js";
 import type { Piece } from "./plan.js";
 
 const LONGEST_LINE = 64 * 1024;
 
-/** Reads each part just before its session is queued. A file that turns out to be no source goes into `excluded`. */
+/**
+ * Reads each part just before its session is queued. `leftOut` gets the files that turn out to be no source, and those
+ * that remain once no session can start any more.
+ */
 export async function* readParts(
   parts: readonly Piece[][],
   files: TreeReader,
   guidance: Guidance,
-  excluded: FileRecord[],
+  leftOut: FileRecord[],
 ): AsyncGenerator<Batch<AuditInput, FinderReply>> {
+  let stop: string | undefined;
+  const onOutcomes = ([outcome]: readonly PassOutcome<unknown>[]): void => {
+    if (outcome?.status === "failed" && endsTheRun(outcome.error)) stop ??= outcome.error.message;
+  };
   for (const part of parts) {
+    if (stop) {
+      leftOut.push(...part.map(({ path }) => ({ path, status: "unreviewed" as const, reason: stop })));
+      continue;
+    }
     const texts = await Promise.all(part.map(({ path }) => files.read(path)));
     const excerpts = part.flatMap((piece, position) => {
       const text = texts[position];
       const lines = text?.replace(/\r?\n$/, "").split(/\r?\n/) ?? [];
       const left = whyLeftOut(text, lines);
-      if (left && piece.index === 0) excluded.push({ path: piece.path, ...left });
+      if (left && piece.index === 0) leftOut.push({ path: piece.path, ...left });
       return left ? [] : stretchOf(lines, piece);
     });
     if (excerpts.length > 0) {
-      yield { passes: [auditPass], input: { files: excerpts, guidance }, paths: excerpts.map(({ path }) => path) };
+      yield {
+        passes: [auditPass],
+        input: { files: excerpts, guidance },
+        onOutcomes,
+        paths: excerpts.map(({ path }) => path),
+      };
     }
   }
+}
+
+function endsTheRun({ kind, code }: RunnerError): boolean {
+  return kind === "usage" || ["runner.budget", "runner.rate-limit", "runner.no-credit"].includes(code);
 }
 
 function whyLeftOut(text: string | undefined, lines: readonly string[]): Omit<FileRecord, "path"> | undefined {

@@ -1,17 +1,22 @@
 import { redactDeep } from "@planwerk/core";
+import type { TreeReader } from "@planwerk/git";
 import { codeSpan, contain } from "@planwerk/hygiene/report";
 import { gapPass, type ReportedGap, section, sections } from "@planwerk/prompts";
 import type * as z from "zod";
 import type { IssueDraft } from "../filing/known.js";
 import { byRank, numberer } from "../stages/analysis.js";
+import { plainPath } from "../stages/cited-paths.js";
 import { examineFeatures } from "../stages/feature-report.js";
 import { chooseFeatures, type Feature, type FeatureChoice } from "../stages/feature-spec.js";
+import { pathOf } from "../stages/json-file.js";
 import type { KnowledgeOptions } from "../stages/knowledge.js";
 import { recorded } from "../stages/metered.js";
 import type { Project } from "../stages/project.js";
 import type { Services } from "../stages/services.js";
 import { type Promised, promisesOf } from "./promises.js";
 import { Gap, type GapAnalysis } from "./result.js";
+
+type Reported = z.infer<typeof ReportedGap>;
 
 export interface GapOptions extends FeatureChoice {
   knowledge?: KnowledgeOptions;
@@ -37,11 +42,13 @@ export async function gapAnalysis(project: Project, options: GapOptions, given: 
   );
 
   const nextId = numberer();
-  const entries = examined.map(({ feature, entry, reply }) => {
-    const gaps = (reply?.gaps ?? []).map((gap) => placedGap(gap, feature));
+  const entries: GapAnalysis["features"] = [];
+  for (const { feature, entry, reply } of examined) {
+    const checked = await Promise.all((reply?.gaps ?? []).map((gap) => checkedGap(gap, feature, project.files)));
+    const gaps = checked.map((gap) => placedGap(gap, feature));
     gaps.sort(byRank(Gap.shape.severity.options, ({ severity }) => severity));
-    return { ...entry, gaps: gaps.map((gap) => ({ id: nextId(gap.severity), ...gap })) };
-  });
+    entries.push({ ...entry, gaps: gaps.map((gap) => ({ id: nextId(gap.severity), ...gap })) });
+  }
   const finished = entries.filter(({ failure }) => !failure);
   const total = features.length + broken.length;
   const gapCount = entries.reduce((sum, { gaps }) => sum + gaps.length, 0);
@@ -73,11 +80,18 @@ export function gapIssues({ features }: GapAnalysis): IssueDraft[] {
     }));
 }
 
+/** A test that is called missing is in doubt while the planned file holds its name. */
+async function checkedGap(gap: Reported, { data }: Feature, files: TreeReader): Promise<Reported> {
+  const [list, index] = pathOf(gap.source);
+  const { test_file, test_function } =
+    (list === "test_specifications" && data.test_specifications?.[Number(index)]) || {};
+  if (!test_file || !test_function || !(await files.read(plainPath(test_file)))?.includes(test_function)) return gap;
+  const note = `However, ${codeSpan(test_file)} holds ${codeSpan(test_function)}.`;
+  return { ...gap, confidence: "uncertain", evidence: `${gap.evidence} ${note}` };
+}
+
 /** The model says which promise is broken. The kind and the severity follow from the file. */
-function placedGap(
-  { source, issue_title, ...gap }: z.infer<typeof ReportedGap>,
-  { path, data }: Feature,
-): Omit<Gap, "id"> {
+function placedGap({ source, issue_title, ...gap }: Reported, { path, data }: Feature): Omit<Gap, "id"> {
   const { type, severity, text } = promisesOf(data).find(({ pointer }) => pointer === source) as Promised;
   const body = sections(
     `**Severity**: ${severity}`,

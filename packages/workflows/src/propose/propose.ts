@@ -4,6 +4,7 @@ import { ProposedWork, proposePass } from "@planwerk/prompts";
 import { type IssueDraft, issueAsKnown, type KnownWork, matchKnown } from "../filing/known.js";
 import { renderIssue } from "../issue/render.js";
 import { byRank, numberer } from "../stages/analysis.js";
+import { existingPaths, plainPath } from "../stages/cited-paths.js";
 import { withGrounding } from "../stages/grounding.js";
 import type { KnowledgeOptions } from "../stages/knowledge.js";
 import { recordKnowledge } from "../stages/knowledge-record.js";
@@ -36,7 +37,12 @@ export async function propose(project: Project, options: ProposeOptions, given: 
   const orWarn = (what: string) => warnOf(`The proposals were not compared with ${what}`, services);
   const issues = (await options.listIssues?.().catch(orWarn("the filed issues"))) ?? [];
   const known = [...issues.map(issueAsKnown), ...knowledge.rules.outOfScope.map(ideaAsKnown)];
-  const ranked = reply.proposals.toSorted(byRank(ProposedWork.shape.priority.options, ({ priority }) => priority));
+  const existing = await existingPaths(project.files);
+  const checked = reply.proposals.map((work) => ({
+    ...work,
+    affected_areas: work.affected_areas.map((area) => marked(area, existing)),
+  }));
+  const ranked = checked.toSorted(byRank(ProposedWork.shape.priority.options, ({ priority }) => priority));
   const drafts = ranked.map(proposalIssue);
   const matches = await matchKnown(drafts, known, project.repository.root, services).catch(orWarn("what is on record"));
 
@@ -59,6 +65,11 @@ export async function propose(project: Project, options: ProposeOptions, given: 
 /** A proposal as an issue in the house format. */
 export function proposalIssue(work: Omit<Proposal, "id">): IssueDraft {
   return { title: work.title, body: renderIssue(work), summary: work.description, rank: work.priority };
+}
+
+function marked(area: string, existing: ReadonlySet<string>): string {
+  const isPath = /^[^\s*]*[./][^\s*]*$/.test(area);
+  return isPath && !existing.has(plainPath(area)) ? `${area} (not in the repository)` : area;
 }
 
 function ideaAsKnown({ name, path }: RejectedIdea): KnownWork {

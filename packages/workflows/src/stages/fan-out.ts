@@ -8,6 +8,8 @@ export interface Batch<Input, Reply> {
   passes: readonly Pass<Input, Reply>[];
   input: Input;
   paths: readonly string[];
+  /** Told as soon as its passes have ended, so that a generator of batches can stop early. */
+  onOutcomes?(outcomes: readonly PassOutcome<unknown>[]): void;
 }
 
 export interface FanOut<Reply> {
@@ -31,7 +33,7 @@ export async function fanOut<Input, Reply>(
 ): Promise<FanOut<Reply>> {
   const runs: Promise<PassOutcome<Reply>[]>[] = [];
   const shown: { paths: readonly string[] }[] = [];
-  for await (const { passes, input, paths } of batches) {
+  for await (const { passes, input, paths, onOutcomes } of batches) {
     if (services.signal?.aborted && runs.length > 0) break;
     shown.push({ paths });
     const waiting = new Set(passes.map(({ name }) => name));
@@ -44,7 +46,7 @@ export async function fanOut<Input, Reply>(
       };
       const run = runPasses(passes, input, site, { ...services, onEvent });
       runs.push(run);
-      run.then(underWay, failed);
+      run.then(onOutcomes).then(underWay, failed);
     });
   }
   const outcomes = await Promise.all(runs);
