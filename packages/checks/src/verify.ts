@@ -116,6 +116,12 @@ export async function verifyIn(setting: Setting, options: VerifyOptions): Promis
       editedDefinitions(plan, change),
     ]);
     const caveats = [...setting.caveats, ...removals, ...edits];
+    if (change.paths.length === 0) {
+      caveats.push({
+        kind: "base",
+        message: `Nothing differs from ${setting.baseRef}, so no failure can be the change's.`,
+      });
+    }
 
     const wanted = [...candidates].filter(
       ([, { result }]) => result.status === "failed" || (options.compareAll && result.status === "passed"),

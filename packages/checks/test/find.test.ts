@@ -51,7 +51,7 @@ test.each([
   [{ Makefile: "check:\n\tx\ntest := 1\n" }, ["make check"]],
   [{ Makefile: "build:\n\tx\n", "go.mod": "" }, ["go vet ./...", "go test ./..."]],
   [{ "Cargo.toml": "" }, ["cargo test --workspace --no-fail-fast"]],
-  [{ "tests/test_cart.py": "" }, ["pytest --continue-on-collection-errors -p no:cacheprovider"]],
+  [{ "tests/test_cart.py": "" }, ["pytest --continue-on-collection-errors"]],
   [
     { "api/go.mod": "", "web/package.json": scripts({ test: "jest" }) },
     ["api: go vet ./...", "api: go test ./...", "web: npm run test"],
@@ -96,6 +96,7 @@ test("a proposal of known tools and the repository's scripts is accepted", async
 test.each([
   "bash -c true",
   "node -e 1",
+  "node --no-warnings -e 1",
   "python3 -c 1",
   "rm -r docs",
   "./missing.sh",

@@ -78,6 +78,7 @@ const EXPECTED = {
   "pytest-junit": [" > test_tax", " > test_name[a - b]", ".TestStore > test_saves"].map(
     (name) => `pytest > tests.test_cart${name}`,
   ),
+  prettier: ["src/a b.js > not formatted", "src/cart.js > not formatted"],
   ruff: RUFF,
   "ruff-concise": RUFF,
   mypy: [

@@ -51,6 +51,14 @@ describe("fixers", () => {
     expect(repository.read("docs/a.md")).toBe("BAD new\n");
   });
 
+  test("taking a fixer back keeps the files that it only stopped ignoring", async () => {
+    const repository = broken(": > .gitignore; touch stray.txt");
+    repository.write({ ".gitignore": ".env\n", ".env": "mine" });
+    expect((await repository.fix()).repair_attempts).toMatchObject([{ outcome: "rejected" }]);
+    expect([repository.read(".gitignore"), repository.read(".env")]).toEqual([".env\n", "mine"]);
+    expect(existsSync(join(repository.dir, "stray.txt"))).toBe(false);
+  });
+
   test("no fixer runs for a failure that the base shares", async () => {
     const repository = broken();
     repository.write({ "docs/a.md": "better\n" });

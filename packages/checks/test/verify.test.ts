@@ -68,6 +68,11 @@ describe("comparison", () => {
       "echo a.c:1: old; exit 1",
       "echo a.c:1: old; echo 1 failing; exit 1",
     ],
+    [
+      "another error beside shared warnings",
+      "printf 'a.js\\n  1:1  warning  old\\n'; exit 1",
+      "printf 'a.js\\n  1:1  warning  old\\nOut of memory'; exit 1",
+    ],
     ["a base that cannot run", "no-such-program", "echo a.c:1: new; exit 1"],
     ["a base that is killed", "kill -9 $$", "echo a.c:1: new; exit 1"],
   ])("%s is unknown", async (_, base, change) => {
@@ -135,6 +140,7 @@ describe("no false green", () => {
 
   test.each([
     ["a tool that bails out", { "run.sh": "echo not ok 1 - first; echo Bail out!; exit 1" }, ["sh", "run.sh"]],
+    ["a test runner that does not start", { jest: "echo Invalid configuration; exit 1" }, ["sh", "jest"]],
     ["a crash", { "run.mjs": 'import "missing";' }, ["node", "run.mjs"]],
     [
       "the first half of a script",
@@ -199,8 +205,13 @@ describe("no false green", () => {
     expect(ids(result.related_failures)).toEqual(["a.test.mjs > steady"]);
   });
 
+  test("a checkout that equals its base is said to", async () => {
+    const { caveats } = await changed({ "docs/a.md": "BAD old\n" }).verify();
+    expect(caveats).toMatchObject([{ message: expect.stringContaining("Nothing differs from main") }]);
+  });
+
   test("a check that writes into the checkout is reported", async () => {
-    const { caveats } = await changed({}).verify({ command: ["touch", "made.txt"] });
+    const { caveats } = await changed({}, { "b.txt": "" }).verify({ command: ["touch", "made.txt"] });
     expect(caveats).toMatchObject([{ kind: "checkout-changed", message: expect.stringContaining("made.txt") }]);
   });
 });

@@ -7,12 +7,13 @@ import { project } from "./check-projects.js";
 
 /**
  * Stands in for git and for the check. Each call has two steps, before and after the real program, and at step
- * `KILL_AT` it sends planwerk the signal. `mkdir` numbers the steps, because calls overlap.
+ * `KILL_AT` it signals planwerk and itself, as a terminal does.
+ * `mkdir` numbers the steps, because calls overlap.
  */
 const shim = (program) => `#!/bin/sh
 step() {
   n=1; until mkdir "$STEPS/$n" 2>/dev/null; do n=$((n + 1)); done
-  if [ "$n" = "$KILL_AT" ]; then kill -s "$SIGNAL" "$PPID"; exit 1; fi
+  if [ "$n" = "$KILL_AT" ]; then kill -s "$SIGNAL" "$PPID" $$; fi
 }
 step; ${program} "$@"; status=$?; step; exit $status
 `;

@@ -59,7 +59,8 @@ export async function attemptGit(
     reject: false,
   });
   const command = describe(args);
-  if (options.signal?.aborted) {
+  // Ctrl-C reaches git too, and its death may be noticed before our own signal is.
+  if (options.signal?.aborted || result.signal === "SIGINT") {
     throw new PlanwerkError("cancelled", "Cancelled.", { hint: "Run the command again.", kind: "cancelled" });
   }
   if (result.code === "ENOENT") {

@@ -16,13 +16,18 @@ export interface TreeReader {
   read(path: string): Promise<string | undefined>;
 }
 
+/** More paths than this could overflow the command line. */
+const MAX_NAMED = 200;
+
 const KINDS: Record<string, TreeEntry["kind"]> = { "120000": "symlink", "160000": "submodule" };
 
 const OBJECT_ID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/;
 
-export function treeAt(repository: Repository, ref: string): TreeReader {
+/** With `only`, the reader may know no other paths. That is much quicker in a large tree. */
+export function treeAt(repository: Repository, ref: string, only?: readonly string[]): TreeReader {
   let entries: Listing | undefined;
   const index = (): Listing => {
+    if (only && only.length <= MAX_NAMED) entries ??= listEntries(repository, ref, only);
     entries ??= OBJECT_ID.test(ref) ? sharedListing(repository, ref) : listEntries(repository, ref);
     return entries;
   };
@@ -53,8 +58,9 @@ function sharedListing(repository: Repository, id: string): Listing {
   return listing;
 }
 
-async function listEntries(repository: Repository, ref: string): Listing {
-  const listing = await repository.run(["ls-tree", "-r", "-z", "--long", "--full-tree", "--end-of-options", ref]);
+async function listEntries(repository: Repository, ref: string, only: readonly string[] = []): Listing {
+  const flags = ["-r", "-z", "--long", "--full-tree", "--end-of-options"];
+  const listing = await repository.run(["--literal-pathspecs", "ls-tree", ...flags, ref, ...only]);
   const entries = new Map<string, TreeEntry>();
   for (const [, mode = "", oid = "", size, path = ""] of listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0/g)) {
     entries.set(path, { path, kind: KINDS[mode] ?? "file", size: Number(size) || 0, oid });

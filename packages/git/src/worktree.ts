@@ -79,9 +79,9 @@ export async function revertPaths(
   tree: string,
   changes: readonly ChangedPath[],
 ): Promise<void> {
-  for (const { path, status } of changes) {
-    if (status === "added" || status === "renamed") await rm(join(repository.root, path), { force: true });
-  }
+  const remove = (paths: readonly string[]) =>
+    Promise.all(paths.map((path) => ifExists(rm(join(repository.root, path)))));
+  const added = changes.filter(({ status }) => status === "added" || status === "renamed").map(({ path }) => path);
   const input = changes.flatMap(({ oldPath, status }) => (status === "added" ? [] : `${oldPath}\0`)).join("");
   await inScratch(repository.options, async ({ path, dispose }) => {
     const env = { GIT_INDEX_FILE: join(path, "index") };
@@ -89,6 +89,13 @@ export async function revertPaths(
     await repository.run(["checkout-index", "--force", "-z", "--stdin"], { env, input });
     await dispose();
   });
+  // A file may look added only because the change stopped ignoring it. It was there before, and must stay.
+  await remove(added.filter((path) => basename(path) === ".gitignore"));
+  const check = ["check-ignore", "--no-index", "-z", "--stdin"];
+  const ignored = new Set(
+    (await repository.attempt(check, { input: added.map((path) => `./${path}\0`).join("") })).stdout.split("\0"),
+  );
+  await remove(added.filter((path) => !ignored.has(`./${path}`)));
 }
 
 /** `git worktree prune` would also drop the user's own worktrees that happen to be unmounted. */

@@ -24,7 +24,11 @@ export type Observation = z.infer<typeof Observation>;
 
 const WRAPPER_LINE = /^(?:\s*$|> |\$ |npm (?:error|ERR!|warn|notice)|make(?:\[\d+\])?: | ?ELIFECYCLE)/;
 const CRASH =
-  /^(?:Node\.js v\d|Traceback \(most recent call last\)|npm (?:error|ERR!) Missing script|Oops! Something went wrong|No test files found|No tests found|no tests ran|.*: No module named )/;
+  /^(?:Node\.js v\d|Traceback \(most recent call last\)|npm (?:error|ERR!) Missing script|make: \*\*\* No rule|.*: No module named )/;
+/** When one of these fails without naming a failure, it never got as far as checking. */
+const KNOWN_TOOL =
+  /(?:^|[ /])(?:vitest|jest|pytest|tsc|eslint|go (?:test|vet)|cargo (?:test|clippy|check|build)|--test)(?: |$)/;
+const FATAL_WARNINGS = /too many warnings|Some warnings were emitted/;
 
 export async function observe(check: Check, result: CommandResult, project: Project): Promise<Observation> {
   if (result.status !== "failed") return { result, failures: [], stopped_early: null, output_digest: null, alarms: [] };
@@ -32,15 +36,18 @@ export async function observe(check: Check, result: CommandResult, project: Proj
   const where = { root: project.root, cwd: check.cwd, packages: await packageFolders(project) };
   const reported = parseOutput((await freshReport(check, result)) ?? "", where);
   const printed = parseOutput(output, where);
-  const failures =
-    reported.failures.length > 0 ? reported.failures.map((failure) => ({ ...failure, log_line: 1 })) : printed.failures;
   const lines = cleanLines(output);
-  const crashed = failures.length === 0 && lines.some((line) => CRASH.test(line));
+  const steps = await stepsOf(check, project.read);
+  const found =
+    reported.failures.length > 0 ? reported.failures.map((failure) => ({ ...failure, log_line: 1 })) : printed.failures;
+  const failures = explainsFailure(found, lines) ? found : [];
+  const crashed =
+    failures.length === 0 && (steps.some((step) => KNOWN_TOOL.test(step)) || lines.some((line) => CRASH.test(line)));
   const stoppedEarly =
     (printed.stoppedEarly ? "the tool stopped before it had checked everything" : undefined) ??
     (crashed ? "the command crashed or found nothing to run" : undefined) ??
     (await skippedByMake(check, lines, project)) ??
-    skippedSteps(await stepsOf(check, project.read), failures);
+    skippedSteps(steps, failures);
   const silent = lines.every((line) => WRAPPER_LINE.test(line));
   return {
     result,
@@ -49,6 +56,13 @@ export async function observe(check: Check, result: CommandResult, project: Proj
     output_digest: silent ? null : digest(withoutRoot(output, project.root).replaceAll("\r\n", "\n")),
     alarms: alarmsIn(lines, failures, project.root),
   };
+}
+
+/** These tools pass with warnings unless they say otherwise, so then something else made the command fail. */
+function explainsFailure(found: readonly Failure[], lines: readonly string[]): boolean {
+  const harmless = ({ tool, severity }: Failure): boolean =>
+    severity === "warning" && ["eslint", "biome", "rustc"].includes(tool);
+  return !found.every(harmless) || lines.some((line) => FATAL_WARNINGS.test(line));
 }
 
 /** A report that an earlier run left behind says nothing about this one. */

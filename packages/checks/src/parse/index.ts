@@ -6,7 +6,7 @@ import type { Failure } from "../result.js";
 import { arrows, cargoTest } from "./cargo.js";
 import { fileLine } from "./file-line.js";
 import { goTest } from "./go.js";
-import { biome, eslint, jest, tsc, vitest } from "./javascript.js";
+import { biome, eslint, jest, prettier, tsc, vitest } from "./javascript.js";
 import { failedPackages, type Section, sectionsOf, skippedPackages } from "./monorepo.js";
 import type { Parser, Sighting } from "./parser.js";
 import { pytest } from "./pytest.js";
@@ -30,7 +30,7 @@ export interface ParsedOutput {
 }
 
 const TEST_RUNNERS = [tap, nodeSpec, vitest, jest, pytest, goTest, cargoTest];
-const LINTERS = [tsc, eslint, biome, arrows];
+const LINTERS = [tsc, eslint, biome, prettier, arrows];
 const DOCUMENTS = [junit, sarif];
 const MAX_LINE = 2000;
 const MAX_MESSAGE = 500;

@@ -112,3 +112,14 @@ export const biome: Parser = {
     ),
   stoppedEarly: (lines) => lines.some((line) => line.startsWith("Diagnostics not shown:")),
 };
+
+export const prettier: Parser = {
+  tool: "prettier",
+  read: (lines) =>
+    lines.some((line) => line.startsWith("[warn] Code style issues found"))
+      ? [...matching(lines, /^\[warn\] (?!Code style issues)(.+)$/)].map(([[, file], at]) =>
+          diagnostic(at, "not formatted", { file }),
+        )
+      : [],
+  stoppedEarly: (lines) => lines.some((line) => line.startsWith("[error] ")),
+};

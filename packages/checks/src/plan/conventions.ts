@@ -110,7 +110,7 @@ async function languageChecks(project: Project, folder: string): Promise<Check[]
   const prefix = folder === "." ? "" : `${folder}/`;
   if ([...project.paths].some((path) => path.startsWith(prefix) && testFile.test(path.slice(prefix.length)))) {
     const local = [".venv/bin/pytest", "venv/bin/pytest"].find((path) => existsSync(join(project.root, folder, path)));
-    add("pytest", local ?? "pytest", "--continue-on-collection-errors", "-p", "no:cacheprovider");
+    add("pytest", local ?? "pytest", "--continue-on-collection-errors");
   }
   return checks;
 }

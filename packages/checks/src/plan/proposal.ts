@@ -48,7 +48,9 @@ async function objectionTo(check: Check, project: Project): Promise<string | und
   const interpreter = [command, ...args].findIndex((word) =>
     /^(?:node|deno|bun|python3?|sh|bash|ruby|perl|php)$/.test(word),
   );
-  if (interpreter >= 0 && INLINE_CODE.test(args[interpreter] ?? "")) return "runs inline code";
+  const own =
+    interpreter < 0 ? undefined : args.slice(interpreter).find((arg) => INLINE_CODE.test(arg) || !arg.startsWith("-"));
+  if (own && INLINE_CODE.test(own)) return "runs inline code";
   if (args.some((arg) => /^(?:&&|\|\|?|;|>>?|<)$/.test(arg))) return "needs a shell";
   const paths = args.map((arg) => arg.replace(/^-[\w-]+=/, ""));
   if (paths.some((path) => /^[/~]|:\/\//.test(path) || posix.join(cwd, path).split("/")[0] === ".."))
