@@ -5,6 +5,7 @@ import { startGitHub } from "@planwerk/testkit/github";
 import { expect, onTestFinished, test } from "vitest";
 import { cart, DONE, FILES, FIXED, host, ISSUE, model, ONE_FINDING, passesRun, passOf, WORK } from "./implementing.js";
 import { scenario } from "./shop.js";
+import { atTerminal } from "./terminal.js";
 
 const BRANCH = "implement/issue-1-cart-discount";
 const BARE = ["--no-plan", "--no-simplify", "--no-review"];
@@ -159,4 +160,25 @@ test("previews call no model, and wrong use is refused before any work", async (
   expect(results[2].stdout).toContain("# Planning a change");
   expect(results[3].stderr).toMatch(/no acceptance criteria[\s\S]*--allow-unelaborated/);
   expect(api.requests.map(passOf)).toEqual([]);
+});
+
+test("at a terminal an unelaborated issue needs a yes, and with the wiki on the run proposes pages", async () => {
+  const page = {
+    path: "memory/discounts.md",
+    text: "# Discounts\n\n**Summary**: They are percentages.\n",
+    reason: "It was decided here.",
+  };
+  const script = model({
+    implement: sequence(commit(DONE.title, WORK), reply({ ...DONE, criteria: [] })),
+    capture: reply({ pages: [page] }),
+  });
+  const { api, env, origin, cwd } = await hosted(script);
+  origin.addWiki({ "Home.md": "Welcome.\n" });
+  const args = ["implement", origin.addIssue({ title: "Coupons", body: "Some day." }).reference, "--wiki", ...BARE];
+  const answering = (answer) => atTerminal({ env, local: { dir: cwd } }, args, [["Implement it anyway?", answer]]);
+
+  expect([(await answering("n")).code, api.requests]).toEqual([2, []]);
+  const { code, stdout } = await answering("y");
+  expect([code, passesRun(api), origin.pulls.length]).toEqual([0, ["implement", "capture"], 1]);
+  expect(stdout).toMatch(/Captured Knowledge[\s\S]*They are percentages/);
 });

@@ -76,13 +76,13 @@ const PASSES = {
   decision: "challenge",
   verdicts: "claims",
   obstacle: "repair",
-  documents: "survey",
+  pages: "capture",
 };
 
 export function passOf({ schemaKeys, text, subagent }: ApiRequest): string {
   if (subagent) return "worker";
   if (!schemaKeys.includes("findings"))
-    return Object.entries(PASSES).find(([key]) => schemaKeys.includes(key))?.[1] ?? "document";
+    return Object.entries(PASSES).find(([key]) => schemaKeys.includes(key))?.[1] ?? "unknown";
   if (text.includes("could do without")) return "simplify";
   if (text.includes("Fix these findings")) return "re-review";
   return text.includes("Try to break the change") ? "adversarial" : "finder";

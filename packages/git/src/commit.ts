@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { usageError } from "@planwerk/core";
 import { resolveCommit } from "./refs.js";
 import type { Repository } from "./repository.js";
+import { inScratch } from "./scratch.js";
 import { uncommittedPaths } from "./worktree.js";
 
 export interface CommitOptions {
@@ -10,6 +12,8 @@ export interface CommitOptions {
 
 /** A hook could refuse to let work be saved, and it would see the token in git's environment. */
 export const NO_HOOKS: readonly string[] = ["-c", "core.hooksPath=/dev/null"];
+
+const UPDATE_INDEX = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
 
 /** Commits every edit and untracked file. Resolves to the commit, or to `undefined` if there was nothing to commit. */
 export async function commitAll(
@@ -52,18 +56,36 @@ async function stageAll(repository: Repository, except: readonly string[] = []):
   // A path that ends in a slash is a nested repository.
   const paths = (await uncommittedPaths(repository)).filter((path) => !left.has(path) && !path.endsWith("/"));
   if (paths.length === 0) return [];
-  const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-  await repository.run([...NO_HOOKS, ...update], { input: `${paths.join("\0")}\0` });
+  await repository.run([...NO_HOOKS, ...UPDATE_INDEX], { input: `${paths.join("\0")}\0` });
   const staged = await repository.run(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]);
   return staged.split("\0").filter((path) => path && !left.has(path));
 }
 
+/** `git commit --only` would match every path against every file, which takes quadratic time. */
 async function commitPaths(repository: Repository, paths: string[], message: string): Promise<string | undefined> {
   if (paths.length === 0) return undefined;
-  const only = ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"];
-  const commit = ["commit", "--quiet", "--cleanup=whitespace", "--message", message, ...only];
-  await repository.run([...NO_HOOKS, "--literal-pathspecs", ...commit], { input: paths.join("\0") });
-  return resolveCommit(repository, "HEAD");
+  const head = await resolveCommit(repository, "HEAD");
+  const tree = await inScratch(repository.options, async ({ path, dispose }) => {
+    const env = { GIT_INDEX_FILE: join(path, "index") };
+    const plain = [...NO_HOOKS, "-c", "core.splitIndex=false"];
+    await repository.run([...plain, "read-tree", head], { env });
+    await repository.run([...plain, ...UPDATE_INDEX], { env, input: `${paths.join("\0")}\0` });
+    return repository.run([...plain, "write-tree"], { env }).finally(dispose);
+  });
+  const commit = await writeCommit(repository, { tree, parent: head, message: `${message.trim()}\n` });
+  await repository.run([...NO_HOOKS, "update-ref", "-m", "commit", "HEAD", commit, head]);
+  return commit;
+}
+
+/** Makes a commit object, signed if the user's commits are. `author` holds git's variables for another author. */
+export async function writeCommit(
+  repository: Repository,
+  { tree, parent, message, author }: { tree: string; parent: string; message: string; author?: Record<string, string> },
+): Promise<string> {
+  const signing = await repository.attempt(["config", "--type=bool", "commit.gpgSign"]);
+  const sign = signing.stdout.trim() === "true" ? ["-S"] : [];
+  const create = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...sign, "-p", parent, tree];
+  return repository.run(create, { input: message, env: author });
 }
 
 async function lastTouches(repository: Repository, base: string): Promise<Map<string, string>> {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { NO_HOOKS } from "./commit.js";
+import { NO_HOOKS, writeCommit } from "./commit.js";
 import type { Repository } from "./repository.js";
 import { inScratch } from "./scratch.js";
 
@@ -70,8 +70,6 @@ export async function writeCommits(
   repository: Repository,
   drafts: readonly { pick: Picked; tree: string; message: string }[],
 ): Promise<{ head: string; rewritten: Record<string, string> }> {
-  const signing = await repository.attempt(["config", "--type=bool", "commit.gpgSign"]);
-  const sign = signing.stdout.trim() === "true" ? ["-S"] : [];
   const rewritten: Record<string, string> = {};
   let head = drafts[0]?.pick[0].parents[0] ?? "";
   let headTree = await repository.run(["rev-parse", `${head}^{tree}`]);
@@ -79,8 +77,7 @@ export async function writeCommits(
     const [first] = pick;
     if (pick.length > 1 && tree === headTree && tree !== first.tree) continue;
     const isSame = first.parents[0] === head && first.tree === tree && first.message === message;
-    const create = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...sign, "-p", head, tree];
-    head = isSame ? first.sha : await repository.run(create, { input: message, env: first.author });
+    head = isSame ? first.sha : await writeCommit(repository, { tree, parent: head, message, author: first.author });
     headTree = tree;
     for (const { sha } of pick) if (sha !== head) rewritten[sha] = head;
   }

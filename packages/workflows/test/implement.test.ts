@@ -121,6 +121,14 @@ describe("review", () => {
   });
 });
 
+test("beside a clean review, the criteria are judged only once", async () => {
+  const { run, passes } = local();
+  expect((await run({ ...REVIEW, verify: true })).criteria).toMatchObject([
+    { judged_by: "verifier", evidence: { found: true } },
+  ]);
+  expect(passes().toSorted()).toEqual(["adversarial", "implement", "review", "verify"]);
+});
+
 describe("blockers", () => {
   const stuck = (reason) => done({ status: "BLOCKED", obstacle: { reason, tried: ["Asked twice."], needs: "A key." } });
 
@@ -209,13 +217,19 @@ describe("plans and workspaces", () => {
     }
   });
 
-  test("what a check writes is not committed, and a hook cannot keep work from being saved", async () => {
+  test("what a check or the set-up writes is not committed, and a hook cannot keep work from being saved", async () => {
     const { run, repo } = local({ review: found(), apply: editing({ "greet.txt": "hello\n" }, applied("C-001")) });
     repo.commit("Leave a log", { "check.sh": "date > check.log\n" });
     repo.write({ ".git/hooks/pre-commit": "#!/bin/sh\nexit 1\n" });
     chmodSync(join(repo.dir, ".git/hooks/pre-commit"), 0o755);
-    expect((await run(REVIEW)).status).toBe("DONE");
-    expect([repo.git("status", "--short"), repo.git("show", "HEAD:greet.txt")]).toEqual(["?? check.log", "hello"]);
+    const checks = { commands: ["sh check.sh"], setup: ["touch installed"] };
+    const { status, workspace } = await run({ ...REVIEW, workspace: "worktree", checks });
+    const left = repo.git("-C", workspace.path, "status", "--short");
+    expect([status, left, repo.git("show", `${workspace.branch}:greet.txt`)]).toEqual([
+      "DONE",
+      "?? check.log\n?? installed",
+      "hello",
+    ]);
   });
 
   test("a session loads the checkout's Claude Code settings only while they are the base's", async () => {

@@ -10,11 +10,18 @@ import { type Job, openJob } from "./job.js";
 import { implementationMarkdown } from "./markdown.js";
 import type { ImplementOptions, ImplementRequest } from "./options.js";
 import { pipelineFor } from "./pipeline.js";
-import type { Implementation } from "./result.js";
+import type { Implementation, Stop } from "./result.js";
 import { basisOf, needsAnotherPlan } from "./resume.js";
 import { PIPELINE, State } from "./state.js";
 import { saveStopped } from "./stop.js";
 import { type Subject, subjectKey, subjectOf, unelaborated } from "./subject.js";
+
+/** In a list of runs, these say more than the status does. */
+const OUTCOMES: Partial<Record<Stop["cause"], string>> = {
+  approval: "PARKED",
+  cancelled: "CANCELLED",
+  failure: "FAILED",
+};
 
 /**
  * Turns an issue into one draft pull request, or a task or plan into a verified local branch. Calling it again goes on
@@ -49,7 +56,7 @@ export async function implement(
     const finished = ending.next === null;
     const { state, rethrow } = finished ? { state: ending.state, rethrow: false } : await saveStopped(job, ending);
     const result = conclude(job, state);
-    const outcome = state.stop?.cause === "approval" ? "PARKED" : result.status;
+    const outcome = (state.stop && OUTCOMES[state.stop.cause]) ?? result.status;
     run.append({ type: "ended", finished, outcome, report: implementationMarkdown(result) });
     if (rethrow) throw ending.error;
     if (finished) await tidy(job, state);

@@ -48,7 +48,7 @@ export async function openJob(
   const { env, signal } = given.services;
   if (!("issue" in request)) {
     const source = await openRepository(request.directory, { env, signal });
-    await committer(source);
+    await Promise.all([committer(source), resolveCommit(source, "HEAD")]);
     return { ...given, source, isOwnClone: false, base: given.options.base };
   }
   const { issue: context, github, directory } = request;

@@ -69,7 +69,7 @@ export const State = Progress.extend({
   checks: CheckPlan.optional(),
   verification: Verification.optional(),
   checked_tree: z.string().optional(),
-  /** Uncommitted files that the checks made, and those that they only saw. */
+  /** Uncommitted files that the set-up and the checks made, and those that they only saw. */
   litter: z.array(z.string()),
   unshipped: z.array(z.string()),
 

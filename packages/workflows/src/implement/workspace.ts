@@ -1,5 +1,5 @@
 import { equipWorkspace, findChecks, prepareWorkspace, type Workspace } from "@planwerk/checks";
-import { commitAll, currentBranch, findCommit, remoteTip } from "@planwerk/git";
+import { commitAll, currentBranch, findCommit, remoteTip, uncommittedPaths } from "@planwerk/git";
 import * as z from "zod";
 import { checkProgress } from "../check/stages.js";
 import { branchName } from "../plan/plan.js";
@@ -16,7 +16,7 @@ export async function prepare(job: Job, state: State): Promise<Outcome> {
   const workspace = await establish(job, state);
   const place = await placeOf(job, { ...state, workspace });
   await catchUp(job, place);
-  let { checks } = state;
+  let { checks, litter } = state;
   if (!state.workspace) {
     // A run whose record is gone may have left edits in its worktree. The next session takes them up.
     await run.once("orphans", z.boolean(), async () => {
@@ -32,11 +32,13 @@ export async function prepare(job: Job, state: State): Promise<Outcome> {
       onEvent: checkProgress(services),
     });
     if (problem) warn(job, `The workspace's dependencies may be incomplete: ${problem}`);
+    // What an install writes is no more the change's than what a check does.
+    if (workspace.mode === "worktree") litter = await uncommittedPaths(place.repository);
     checks = await findChecks({ ...source.options, directory: workspace.path, config: options.checks });
   }
   services.onEvent?.({ type: "step", message: `Working on ${workspace.branch} in ${workspace.path}` });
   const posted = state.report ? undefined : await postedProgress(job, state, place);
-  return onward(job, state, { ...posted, workspace, checks, checked_tree: undefined });
+  return onward(job, state, { ...posted, workspace, checks, litter, checked_tree: undefined });
 }
 
 /** Makes the workspace, or whatever of it is missing. */

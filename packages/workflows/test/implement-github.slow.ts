@@ -1,7 +1,5 @@
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { cleanRun, findRun, listRuns } from "@planwerk/workflows/runs";
 import { describe, expect, test } from "vitest";
-import { BARE, done, editing, failing, GREETING, hosted, local, TASK } from "./implementing.js";
+import { BARE, done, editing, failing, GREETING, hosted, TASK } from "./implementing.js";
 
 const REVIEW = { ...BARE, review: true };
 const FINE = { findings: [], summary: "Fine." };
@@ -102,44 +100,4 @@ test("in a person's clone a stop pushes nothing, and the default branch is pushe
     [],
     ["check.sh", "greet.txt"],
   ]);
-});
-
-describe("the run record", () => {
-  async function stopped() {
-    const shop = local(LIMITED_REVIEW);
-    await shop.run(REVIEW);
-    return { ...shop, path: (await findRun(undefined, shop.env)).record.path };
-  }
-
-  test("is private, and is read and continued past an unknown event and a torn line", async () => {
-    const { run, env, path, passes } = await stopped();
-    appendFileSync(path, '{"type":"from-the-future"}\n{"type":"checkpoint","sta');
-    expect((await run(REVIEW)).status).toBe("DONE");
-    const { summary, record } = await findRun(undefined, env);
-    expect([summary.state, record.unknown, statSync(path).mode & 0o777]).toEqual([
-      "finished",
-      [{ type: "from-the-future" }],
-      0o600,
-    ]);
-    expect(count(passes, "implement")).toBe(1);
-  });
-
-  test("of another pipeline revision stays readable and refuses to resume, until it is cleaned", async () => {
-    const { run, env, path } = await stopped();
-    writeFileSync(path, readFileSync(path, "utf8").replace(/"revision":\d+/, '"revision":0'));
-    await expect(run(REVIEW)).rejects.toMatchObject({ code: "runs.incompatible" });
-    const [found] = await listRuns(env);
-    expect([found.summary.stage, await cleanRun(found, env), await listRuns(env)]).toEqual(["review", undefined, []]);
-  });
-
-  test("does not fail the run when it cannot be written", async () => {
-    const implement = async (checkout) => {
-      const { path } = (await findRun(undefined, shop.env)).record;
-      rmSync(path);
-      mkdirSync(path);
-      return editing({ "greet.txt": GREETING }, done())(checkout);
-    };
-    const shop = local({ implement });
-    expect((await shop.run(BARE)).status).toBe("DONE");
-  });
 });
