@@ -70,6 +70,12 @@ Patterns dropped by --max-patterns: "Configured".
     });
   });
 
+  test("show tells files of one name apart by their folder", async () => {
+    const { run } = await scenario(temporaryDirectory());
+    expect((await run("patterns", "show", "python/falsy-default")).stdout).toContain("**Applies-When**: python\n");
+    expect((await run("patterns", "show", "falsy-default")).code).toBe(2);
+  });
+
   test("check names each fault and exits with 1", async () => {
     const repo = createRepository({ ".planwerk/review_patterns/a.md": pattern("Bare") });
     const { run, json } = await scenario(repo.dir);

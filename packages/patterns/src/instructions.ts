@@ -1,5 +1,13 @@
 import { posix } from "node:path";
-import { byPath, type FileEntry, type FileReader, readTextFiles, type TextFile, type Warn } from "./reader.js";
+import {
+  byPath,
+  type FileEntry,
+  type FileReader,
+  linkSkipped,
+  readTextFiles,
+  type TextFile,
+  type Warn,
+} from "./reader.js";
 
 export interface Instructions extends TextFile {
   /** The folder that it governs, with those below it. Empty for the whole repository. */
@@ -9,6 +17,7 @@ export interface Instructions extends TextFile {
 const INSTRUCTIONS = /(?:^|\/)(?:AGENTS|CLAUDE|REVIEW)\.md$/;
 /** Below the root only the capitals count: `docs/review.md` is an ordinary page. */
 const ROOT_INSTRUCTIONS = /^(?:agents|claude|review)\.md$/i;
+const TWIN = /(?:agents|claude)\.md$/i;
 const FOREIGN = /(?:^|\/)(?:vendor|node_modules)\//;
 const MAX_TOTAL_BYTES = 128 * 1024;
 
@@ -24,9 +33,8 @@ export async function loadInstructions(
     .filter(({ path }) => (INSTRUCTIONS.test(path) || ROOT_INSTRUCTIONS.test(path)) && !FOREIGN.test(path))
     .filter(({ path }) => touched?.has(governedBy(path)) ?? true)
     .sort((a, b) => governedBy(a.path).length - governedBy(b.path).length || byPath(a, b));
-  // A link beside a real file is the usual way to give one text two names, and deserves no warning.
-  const covered = new Set(governing.filter(({ kind }) => kind !== "symlink").map(({ path }) => governedBy(path)));
-  const wanted = governing.filter(({ path, kind }) => kind !== "symlink" || !covered.has(governedBy(path)));
+  const links = governing.filter(({ kind }) => kind === "symlink");
+  const wanted = governing.filter(({ kind }) => kind !== "symlink");
 
   const found: Instructions[] = [];
   const seen = new Set<string>();
@@ -44,7 +52,14 @@ export async function loadInstructions(
     seen.add(`${folder}\0${text}`);
     found.push({ path: file.path, folder, text });
   }
+  for (const link of unexplained(links, found)) warn(linkSkipped(link.path));
   return found;
+}
+
+/** A link between AGENTS.md and CLAUDE.md gives one text two names. Any other may hide rules. */
+function unexplained(links: readonly FileEntry[], found: readonly Instructions[]): FileEntry[] {
+  const covered = new Set(found.filter(({ path }) => TWIN.test(path)).map(({ folder }) => folder));
+  return links.filter(({ path }) => !(TWIN.test(path) && covered.has(governedBy(path))));
 }
 
 function governedBy(path: string): string {

@@ -1,6 +1,6 @@
 import { type Citation, PATTERN_SEVERITIES, type PatternContent } from "./pattern.js";
 import { canonicalTag, TAGS } from "./tags.js";
-import { fieldOf, oneLine, plainLines, withoutCode } from "./text.js";
+import { type Field, fieldOf, oneLine, plainLines, withoutCode } from "./text.js";
 
 export interface ParsedPattern {
   pattern: PatternContent;
@@ -11,6 +11,9 @@ export interface ParsedPattern {
 }
 
 const HEADERS = ["review-area", "detection-hint", "severity", "category", "applies-when", "sources", "occurrences"];
+/** Long enough to be wrapped. Where sections hold the body, the line after one of these is more of it. */
+const SENTENCES = ["detection-hint", "sources"];
+const LIST_MARKER = /^[-*+] /;
 const TITLE = /^# ?review[ _-]pattern ?: ?(\S.*)$/i;
 
 /** Reads a pattern file. Text without a `# Review Pattern: NAME` line is no pattern. */
@@ -18,13 +21,14 @@ export function parsePattern(text: string): ParsedPattern | undefined {
   const plain = plainLines(text);
   const lines = plain.split("\n");
   const prose = withoutCode(plain).split("\n");
-  const titleAt = prose.findIndex((line) => line.includes("#") && TITLE.test(oneLine(line)));
+  const titleAt = prose.findIndex(isTitle);
   const name = TITLE.exec(oneLine(prose[titleAt] ?? ""))?.[1];
   if (name === undefined) return undefined;
 
-  const { headers, body } = splitHeaders(lines.slice(titleAt + 1), prose.slice(titleAt + 1));
+  const below = prose.slice(titleAt + 1);
+  const { headers, body } = splitHeaders(lines.slice(titleAt + 1), below);
   const header = (key: string): string => headers.get(key) ?? "";
-  const faults: string[] = [];
+  const faults = misplaced(below, headers);
 
   const typedSeverity = bare(header("severity")).toUpperCase();
   const severity = PATTERN_SEVERITIES.find((known) => known === typedSeverity);
@@ -61,15 +65,49 @@ function splitHeaders(lines: string[], prose: string[]): { headers: Map<string, 
   const headEnd = sectionAt < 0 ? fields.findLastIndex((field) => field && HEADERS.includes(field.key)) : sectionAt;
 
   const headers = new Map<string, string>();
+  let open: Field | undefined;
   const body = lines.filter((_, index) => {
     const field = fields[index];
+    const line = index < fields.length ? (prose[index] ?? "") : "";
+    const isHeader = field && (field.bold || HEADERS.includes(field.key));
+    open = open && !isHeader ? continued(open, line, sectionAt >= 0) : undefined;
+    if (open) {
+      headers.set(open.key, open.value);
+      return false;
+    }
     if (!field || headers.has(field.key)) return true;
     if (!HEADERS.includes(field.key)) return !(field.bold && index < headEnd);
     headers.set(field.key, field.value);
+    open = field;
     return false;
   });
   const trimmed = body.map((line) => line.trimEnd()).join("\n");
   return { headers, body: trimmed.replace(/\n{3,}/g, "\n\n").trim() };
+}
+
+/** The header with `line` added, if that is more of it: editors wrap long lines, and people list tags and sources. */
+function continued(header: Field, line: string, hasSections: boolean): Field | undefined {
+  const { key, value } = header;
+  const text = oneLine(line);
+  const unfinished = value === "" || value.endsWith(",");
+  if (!text || !(unfinished || /^\s/.test(line) || (hasSections && SENTENCES.includes(key)))) return undefined;
+  if (key === "applies-when" || key === "sources") {
+    return { ...header, value: `${value} ${LIST_MARKER.test(text) ? `${text.slice(2)},` : text}`.trim() };
+  }
+  return key === "detection-hint" ? { ...header, value: `${value} ${text}`.trim() } : undefined;
+}
+
+/** Lines that their author meant as a title or header, and that are read as part of the body. */
+function misplaced(prose: string[], headers: ReadonlyMap<string, string>): string[] {
+  if (prose.some(isTitle)) return ["it holds a second pattern, which is read as text; give each its own file"];
+  return ["Applies-When", "Severity"]
+    .filter((name) => !headers.has(name.toLowerCase()))
+    .filter((name) => prose.map(fieldOf).some((field) => field?.bold && field.key === name.toLowerCase()))
+    .map((name) => `${name} stands below a heading and is read as text; move it up, under the title`);
+}
+
+function isTitle(line: string): boolean {
+  return line.includes("#") && TITLE.test(oneLine(line));
 }
 
 function bare(value: string): string {

@@ -51,13 +51,22 @@ export async function* readTextFiles(
   }
 }
 
+/** The warning for a symlink that stands where a file or folder of rules is expected. */
+export function linkSkipped(path: string): string {
+  return `${oneLine(path)} was skipped: ${notFollowed("symlink")}.`;
+}
+
+function notFollowed(kind: string): string {
+  return `it is a ${kind}, and those are not followed`;
+}
+
 async function readOne(
   reader: FileReader,
   { path, kind = "file", size = 0 }: FileEntry,
 ): Promise<{ path: string; text?: string; fault?: string }> {
   const oversized = { path, fault: "it is larger than 64 KB" };
   if (kind === "closed-folder") return { path, fault: "the folder may not be read" };
-  if (kind !== "file") return { path, fault: `it is a ${kind}, and those are not followed` };
+  if (kind !== "file") return { path, fault: notFollowed(kind) };
   if (size > MAX_FILE_BYTES) return oversized;
   try {
     const text = await reader.read(path);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parseDocument } from "yaml";
-import { byPath, type FileEntry, type FileReader, readTextFiles, type Warn } from "./reader.js";
+import { byPath, type FileEntry, type FileReader, linkSkipped, readTextFiles, type Warn } from "./reader.js";
 import { cut, oneLine } from "./text.js";
 
 export interface Skill {
@@ -9,11 +9,15 @@ export interface Skill {
   path: string;
 }
 
+const SKILL_FOLDER = /^\.claude(?:\/skills(?:\/[^/]+)?)?$/i;
 const MAX_SKILLS = 40;
 const MAX_FIELD_BYTES = 1536;
 
 /** The Claude Code skills that a repository ships, in path order. */
 export async function loadSkills(reader: FileReader, tree: readonly FileEntry[], warn: Warn): Promise<Skill[]> {
+  for (const { path, kind } of tree) {
+    if (kind === "symlink" && SKILL_FOLDER.test(path)) warn(linkSkipped(path));
+  }
   const files = tree.filter(({ path }) => /^\.claude\/skills\/[^/]+\/SKILL\.md$/i.test(path)).sort(byPath);
   if (files.length > MAX_SKILLS) {
     warn(`${files[MAX_SKILLS]?.path} and later files were skipped: ${MAX_SKILLS} skills are the limit.`);

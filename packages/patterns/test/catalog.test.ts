@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { directoryReader, loadPatterns, readLayer } from "@planwerk/patterns";
+import { directoryReader, loadPatterns, readLayer, renderPatternIndex, renderPatterns } from "@planwerk/patterns";
 import { expect, test } from "vitest";
 
 test("every file of the catalog is a complete pattern, and is loaded", async () => {
@@ -7,6 +7,13 @@ test("every file of the catalog is a complete pattern, and is loaded", async () 
   const { patterns, faults, advice } = await readLayer({ source: "built-in", reader });
   expect([...faults, ...advice]).toEqual([]);
   expect((await loadPatterns()).patterns).toEqual(patterns);
+});
+
+test("sources stay out of prompts", async () => {
+  const { patterns } = await loadPatterns();
+  const addresses = patterns.flatMap(({ sources }) => sources.map(({ url }) => url));
+  expect(addresses).not.toEqual([]);
+  for (const url of addresses) expect(renderPatterns(patterns) + renderPatternIndex(patterns)).not.toContain(url);
 });
 
 test.each(

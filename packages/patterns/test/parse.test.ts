@@ -44,6 +44,11 @@ test.each([
   ["with tags as people write them", clean.replace("When**: go, github-actions", "when**: `Golang`; GitHub Actions,")],
   ["with a link as its source", clean.replace("Errors, and how to wrap them ", "[Errors, and how to wrap them]")],
   ["with an unknown header", clean.replace("**Occurrences**", "**Owner**")],
+  ["with a wrapped hint", clean.replace("written file: any", "written\nfile: any")],
+  ["with wrapped sources", clean.replace("wrap them (", "wrap them\n  (").replace(" Style", "\nStyle")],
+  ["with wrapped tags", clean.replace("go, github", "go,\ngithub")],
+  ["with tags as a list", clean.replace(" go, github-actions", "\n- go\n- github-actions")],
+  ["with sources as a list", clean.replace(" Errors", "\n- Errors").replace(", Style", "\n- Style")],
   ["below a marker", `<!-- planwerk-agent: captured from acme/shop#1 -->\n${clean}`],
 ])("a pattern file reads the same %s", (_, text) => {
   expect(parsePattern(text)).toEqual({ pattern: meant, faults: [], missing: [] });
@@ -64,6 +69,20 @@ test("a severity or tag that means nothing is a fault", () => {
   const parsed = parsePattern(pattern("A", { Severity: "HIGH", "Applies-When": "goo" }));
   expect(parsed?.faults).toEqual([expect.stringContaining('"HIGH"'), expect.stringContaining('"goo"')]);
   expect(parsed?.missing).toEqual(["Review-Area", "Detection-Hint"]);
+});
+
+test("a body may start right below the headers", () => {
+  for (const header of ["**Detection-Hint**: Loops", "**Applies-When**: go"]) {
+    expect(parsePattern(`# Review Pattern: A\n${header}\n- Look.`)?.pattern.body).toBe("- Look.");
+  }
+});
+
+test.each([
+  ["## Facts\n**Applies-When**: rust", /Applies-When stands below a heading/],
+  ["## Facts\n- **Severity:** BLOCKING", /Severity stands below a heading/],
+  [`## Why\nBecause.\n\n${pattern("B", { Severity: "INFO" })}`, /second pattern/],
+])("a header or title that is read as text is a fault (%#)", (body, fault) => {
+  expect(parsePattern(pattern("A", {}, body))?.faults).toEqual([expect.stringMatching(fault)]);
 });
 
 test("formatting and parsing are inverses", () => {

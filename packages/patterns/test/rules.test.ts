@@ -74,6 +74,21 @@ test.each(["a commit", "a directory"])("links in %s are not followed, and what i
   expect(rules.warnings).toEqual(causes.map((cause) => expect.stringMatching(cause)));
 });
 
+test.each([
+  ["AGENTS.md", { "CLAUDE.md": "@AGENTS.md" }],
+  ["AGENTS.md", { "REVIEW.md": "Other rules." }],
+  ["REVIEW.md", { "AGENTS.md": "Other rules." }],
+  [".claude/skills/deploy", {}],
+  [".claude/skills", {}],
+  [".claude", {}],
+])("a link at %s that hides rules is named (%#)", async (path, files) => {
+  const { list, read } = readerOf(files);
+  const reader = { read, list: async () => [...(await list()), { path, kind: "symlink" as const }] };
+  expect((await loadRules(reader)).warnings).toEqual([
+    `${path} was skipped: it is a symlink, and those are not followed.`,
+  ]);
+});
+
 test("a failing read is a warning", async () => {
   const reader = { list: async () => [{ path: "TODO.md" }], read: () => Promise.reject(new Error("Disk error.")) };
   expect((await loadRules(reader)).warnings).toEqual(["TODO.md was skipped: Disk error."]);

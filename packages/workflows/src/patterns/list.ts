@@ -34,12 +34,13 @@ export async function listPatterns(
   }
 }
 
-/** The pattern with this name or file name, in any letter case. */
+/** The pattern with this name or file name, in any letter case. A folder tells equal file names apart. */
 export function findPattern(patterns: readonly Pattern[], typed: string): Pattern {
   const key = nameKey(typed.trim());
   const named = patterns.find(({ name }) => nameKey(name) === key);
   const filed = patterns.filter(({ path }) => nameKey(basename(path, ".md")) === basename(key, ".md"));
-  const found = named ?? (filed.length === 1 ? filed[0] : undefined);
+  const placed = filed.filter(({ path }) => `/${nameKey(path)}`.includes(`/${key}`));
+  const found = named ?? [filed, placed].find((matches) => matches.length === 1)?.[0];
   if (found) return found;
 
   const near = [...new Set([...filed, ...patterns.filter(({ name }) => nameKey(name).includes(key))])].slice(0, 5);
