@@ -1,8 +1,8 @@
 // `audit --dry-run` through the built CLI, on repositories of 5,000 and 50,000 different files.
 import { execFileSync } from "node:child_process";
-import { createRepository, runCli, type TestRepository } from "@planwerk/testkit";
+import { cliPath, createRepository, type TestRepository } from "@planwerk/testkit";
 
-const RUNS = 5;
+const RUNS = 3;
 
 /** Packed, as a clone is, or with a file for each object, as after a first commit. */
 function repositoryOf(count: number, { loose = false } = {}): TestRepository {
@@ -21,34 +21,28 @@ function repositoryOf(count: number, { loose = false } = {}): TestRepository {
   return repository;
 }
 
-async function median(work: () => unknown): Promise<number> {
-  const seconds: number[] = [];
-  for (let run = 0; run < RUNS; run++) {
-    const start = performance.now();
-    await work();
-    seconds.push((performance.now() - start) / 1000);
-  }
-  return seconds.sort((a, b) => a - b)[RUNS >> 1] ?? 0;
+/** The shell's `times` counts the processor time of git's processes too, and other load does not inflate it. */
+function timed({ dir, env }: TestRepository): { files: string; wall: number; cpu: number } {
+  const script = ["-c", '"$@" && times', "sh", process.execPath, cliPath, "audit", "--dry-run"];
+  const start = performance.now();
+  const output = execFileSync("sh", script, { cwd: dir, env, encoding: "utf8" });
+  const wall = (performance.now() - start) / 1000;
+  const spans = [...output.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2);
+  const cpu = spans.reduce((sum, [, minutes, seconds]) => sum + Number(minutes) * 60 + Number(seconds), 0);
+  return { files: /^Total +(\d+)/m.exec(output)?.[1] ?? "no", wall, cpu };
 }
 
-async function measure(label: string, repository: TestRepository): Promise<number> {
-  let total = "";
-  const planning = await median(async () => {
-    const { code, stdout, stderr } = await runCli(["audit", "--dry-run"], { cwd: repository.dir, env: repository.env });
-    if (code !== 0) throw new Error(stderr);
-    total = /^Total +(\d+)/m.exec(stdout)?.[1] ?? "no";
-  });
-  const listing = await median(() => repository.git("ls-tree", "-r", "--long", "HEAD"));
-  const ratio = (planning / listing).toFixed(1);
-  console.log(
-    `${total} files${label}: ${planning.toFixed(2)} s, ${ratio} times one git ls-tree (target: 3 s for 50,000)`,
-  );
-  return planning;
+function measure(label: string, repository: TestRepository): number {
+  const runs = Array.from({ length: RUNS }, () => timed(repository));
+  const median = (key: "wall" | "cpu"): number => runs.map((run) => run[key]).sort((a, b) => a - b)[RUNS >> 1] ?? 0;
+  const figures = `${median("wall").toFixed(2)} s, ${median("cpu").toFixed(2)} s of CPU`;
+  console.log(`${runs[0]?.files} files${label}: ${figures} (target: 3 s for 50,000)`);
+  return median("cpu");
 }
 
-const small = await measure("", repositoryOf(5000));
+const small = measure("", repositoryOf(5000));
 const large = repositoryOf(50_000);
-console.log(`Ten times the files take ${((await measure("", large)) / small).toFixed(1)} times as long`);
+console.log(`Ten times the files take ${(measure("", large) / small).toFixed(1)} times the CPU`);
 large.write({ ".gitattributes": "*.pb.ts linguist-generated\n" });
-await measure(", with an uncommitted .gitattributes", large);
-await measure(", as loose objects", repositoryOf(50_000, { loose: true }));
+measure(", with an uncommitted .gitattributes", large);
+measure(", as loose objects", repositoryOf(50_000, { loose: true }));

@@ -2,10 +2,12 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { runCli, temporaryDirectory } from "@planwerk/testkit";
 import { refuse, reply } from "@planwerk/testkit/api";
+import { startGitHub } from "@planwerk/testkit/github";
 import { WikiSync } from "@planwerk/workflows/sync";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { asked, hostedProject, memoryPage, patternPage } from "./analysis.js";
-import { overrun } from "./shop.js";
+import { host, model } from "./implementing.js";
+import { overrun, scenario } from "./shop.js";
 import { atTerminal } from "./terminal.js";
 
 describe("extract", () => {
@@ -155,6 +157,28 @@ describe("capture", () => {
     expect((await json("audit", "--wiki", "--capture-wiki", "--yes")).capture.written.applied).toEqual([path]);
     expect(origin.wiki.read("master", path)).toBe(`<!-- planwerk-agent: captured from acme/shop -->\n\n${BOUNDS.text}`);
     expect(asked(api, "pages")).toHaveLength(1);
+  });
+
+  test("implement turns its plan and report into memory pages", async () => {
+    const github = await startGitHub();
+    onTestFinished(() => github.close());
+    const { origin, issue, cwd } = host(github);
+    origin.addWiki({ "Home.md": "Welcome.\n" });
+    const script = (request) => (request.schemaKeys.includes("pages") ? reply({ pages: [LESSON] }) : model()(request));
+    const { api, run } = await scenario(cwd, script, github.env);
+    const { code } = await run(
+      "implement",
+      issue.reference,
+      "--no-review",
+      "--no-simplify",
+      "--wiki",
+      "--capture-wiki",
+      "--yes",
+    );
+    expect(code).toBe(0);
+    expect(asked(api, "pages")[0].text).toMatch(/<plan>[\s\S]*<report>/);
+    expect(origin.wiki.read("master", LESSON.path)).toContain("captured from acme/shop#1 -->");
+    expect(issue.comments.some(({ body }) => body.includes("Sentinel holds."))).toBe(true);
   });
 
   test("a capture that fails only warns", async () => {

@@ -28,7 +28,8 @@ export async function loadInstructions(
   paths: readonly string[] | undefined,
   warn: Warn,
 ): Promise<Instructions[]> {
-  const touched = paths && new Set(["", ...paths.flatMap(foldersAbove)]);
+  const parents = paths && new Set(paths.map((path) => path.slice(0, path.lastIndexOf("/") + 1)));
+  const touched = parents && new Set(["", ...[...parents].flatMap(foldersAbove)]);
   const governing = tree
     .filter(({ path }) => (INSTRUCTIONS.test(path) || ROOT_INSTRUCTIONS.test(path)) && !FOREIGN.test(path))
     .filter(({ path }) => touched?.has(governedBy(path)) ?? true)
