@@ -26,8 +26,16 @@ export {
 } from "./blocks/issue.js";
 export { elaborationRules, issueFormat, referenceRule } from "./blocks/issue-format.js";
 export { proseRules } from "./blocks/prose.js";
+export type { PullWork } from "./blocks/pull.js";
 export { PageProposal, pageRules, type WikiView } from "./blocks/wiki-pages.js";
 export { type Pass, type Prompt, promptText } from "./pass.js";
+export {
+  type AddressInput,
+  type AddressReply,
+  addressPass,
+  bareAddressPrompt,
+  type ThreadView,
+} from "./passes/address.js";
 export { adversarialPass } from "./passes/adversarial.js";
 export { type AuditInput, auditPass, type Excerpt } from "./passes/audit.js";
 export { brainAnalysisPass, brainReviewPass, type PageVerdict, type UnitInput } from "./passes/brain-bootstrap.js";
@@ -53,6 +61,7 @@ export {
 } from "./passes/elaborate.js";
 export { gapPass, preparedPass, ReportedGap, type SpecEdit, SpecFinding } from "./passes/features.js";
 export { type Finder, type FinderInput, finder } from "./passes/finder.js";
+export { bareFixPrompt, type FixInput, type FixReply, fixPass } from "./passes/fix.js";
 export { GlossaryReply, glossaryPass } from "./passes/glossary.js";
 export { groupingPass } from "./passes/grouping.js";
 export {
@@ -67,6 +76,7 @@ export { pastePrompt } from "./passes/paste.js";
 export { numberedCriteria, type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";
 export { applyPass, simplifyPass, verifyCriteriaPass } from "./passes/polish.js";
 export { ProposedWork, proposePass } from "./passes/propose.js";
+export { Adjustment, bareRebasePrompt, conflictPass, rebaseAnalysisPass } from "./passes/rebase.js";
 export { recheckPass } from "./passes/recheck.js";
 export { type ReviewBrief, reviewPass } from "./passes/review.js";
 export { SPECIALTIES, type Specialty, specialistPass } from "./passes/specialists.js";

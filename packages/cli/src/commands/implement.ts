@@ -17,7 +17,7 @@ import { readIssueContext } from "@planwerk/workflows/issue";
 import { planPrompt } from "@planwerk/workflows/plan";
 import { findRun } from "@planwerk/workflows/runs";
 import { lingering } from "@planwerk/workflows/stages";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { baseConfig, configIn, localConfig } from "../config/load.js";
 import type { Config } from "../config/schema.js";
 import { EXIT, type ExitCode } from "../exit.js";
@@ -34,6 +34,7 @@ import {
 } from "../flags/knowledge.js";
 import { addLocalFlags, type LocalFlags } from "../flags/local.js";
 import { addModelFlags, type ModelFlags } from "../flags/model.js";
+import { addPreviewFlags } from "../flags/preview.js";
 import { addResumeFlag, type ResumeFlag, startedBy } from "../flags/resume.js";
 import { oneOf, positiveCount, text } from "../flags/values.js";
 import { githubFor, referenceContext } from "../github.js";
@@ -107,12 +108,7 @@ export function define(command: Command, action: Action): void {
   ]) {
     add(command);
   }
-  const previews = Object.entries(PREVIEWS).map(([flag, help]) => new Option(flag, help));
-  for (const option of previews) {
-    command.addOption(
-      option.conflicts(previews.filter((other) => other !== option).map((other) => other.attributeName())),
-    );
-  }
+  addPreviewFlags(command, PREVIEWS);
   addFormatFlag(command, ["markdown", "json"]).action(action(run));
 }
 

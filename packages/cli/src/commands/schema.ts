@@ -18,6 +18,10 @@ const SCHEMAS: Record<string, () => Promise<z.ZodType>> = {
   "review-prepared": async () => (await import("@planwerk/workflows/review-prepared")).PreparedReview,
   extract: async () => (await import("@planwerk/workflows/extract")).Extraction,
   sync: async () => (await import("@planwerk/workflows/sync")).WikiSync,
+  fix: async () => (await import("@planwerk/workflows/fix")).FixResult,
+  address: async () => (await import("@planwerk/workflows/address")).AddressResult,
+  rebase: async () => (await import("@planwerk/workflows/rebase")).RebaseResult,
+  ship: async () => (await import("@planwerk/workflows/ship")).ShipResult,
   config: async () => (await import("../config/schema.js")).Config,
 };
 

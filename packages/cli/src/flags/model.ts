@@ -7,10 +7,10 @@ export interface ModelFlags {
 }
 
 /** The flags of every command that calls a model. */
-export function addModelFlags(command: Command): Command {
+export function addModelFlags(command: Command, concurrency = "sessions at once (default: 8)"): Command {
   return command
     .option("--max-cost <usd>", "start no session once the run has cost this much", dollars)
-    .option("--concurrency <n>", "sessions at once (default: 8)", positiveCount);
+    .option("--concurrency <n>", concurrency, positiveCount);
 }
 
 export interface CacheFlags {

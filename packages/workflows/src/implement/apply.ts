@@ -1,11 +1,12 @@
 import { applyPass } from "@planwerk/prompts";
 import * as z from "zod";
 import { claimOfSession } from "../stages/challenge.js";
+import type { Concern } from "../stages/concerns.js";
 import { beginEdits, runEditing, settleEdits } from "../stages/editing.js";
 import { blockedAt } from "./blocker.js";
 import { type Job, placeOf, treeOf, withEditingSite } from "./job.js";
 import { onward } from "./onward.js";
-import type { Concern, Fix } from "./result.js";
+import type { Fix } from "./result.js";
 import type { Outcome, State } from "./state.js";
 
 /** One session acts on the last round's safe findings, and the program folds its edits into their commits. */

@@ -4,6 +4,7 @@ import { type ImplementInput, type ImplementReply, implementerAgent, implementPa
 import { issueView } from "../issue/view.js";
 import { BOUNDS } from "../stages/bounds.js";
 import { claimOfSession } from "../stages/challenge.js";
+import type { Concern } from "../stages/concerns.js";
 import { beginEdits, runEditing, settleEdits } from "../stages/editing.js";
 import { blockedAt } from "./blocker.js";
 import { criteriaFrom } from "./criteria.js";
@@ -11,7 +12,7 @@ import { type Job, type Place, placeOf, warn, withChange, withEditingSite } from
 import { onward } from "./onward.js";
 import { planAgain } from "./planning.js";
 import { postedAccount } from "./posted.js";
-import type { Concern, Criterion } from "./result.js";
+import type { Criterion } from "./result.js";
 import { NO_PROGRESS, type Outcome, type State } from "./state.js";
 
 /** The implementing session. What it leaves is committed whatever it claims. */

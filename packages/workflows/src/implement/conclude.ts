@@ -1,10 +1,11 @@
-import type { Verification } from "@planwerk/checks";
 import { formatItem } from "@planwerk/github";
 import { isSevere } from "@planwerk/hygiene";
+import type { Concern } from "../stages/concerns.js";
+import { person, weakenings } from "../stages/concerns.js";
 import { isCriterionFix } from "./criteria.js";
 import type { Job } from "./job.js";
 import { unreviewedRounds } from "./onward.js";
-import type { Concern, Criterion, Implementation, Round } from "./result.js";
+import type { Criterion, Implementation, Round } from "./result.js";
 import type { State } from "./state.js";
 
 /** The result that a state adds up to. The status comes from what was measured, and a session's word can only lower it. */
@@ -45,10 +46,6 @@ function stoppedStatus({ stop, blocker, challenges }: State): Implementation["st
   return stop?.cause === "blocker" && blocker && challenges.at(-1)?.outcome === "upheld" ? blocker.status : "PARTIAL";
 }
 
-function person(kind: Concern["kind"], message: string): Concern {
-  return { needs: "person", kind, message };
-}
-
 function roundConcerns(rounds: readonly Round[]): Concern[] {
   const unreviewed = unreviewedRounds(rounds);
   const lastVerify = rounds.findLast(({ kind }) => kind === "verify");
@@ -77,12 +74,6 @@ function criterionConcerns({ number, status, note, evidence, job }: Criterion): 
   return [{ needs: "ci", kind: "criterion", message: `AC ${number} is proved only when ${job ?? "CI"} passes.`, job }];
 }
 
-const WEAKENINGS: readonly Verification["caveats"][number]["kind"][] = [
-  "test-deleted",
-  "test-skipped",
-  "definition-edited",
-];
-
 function checkConcerns({ verification, unshipped }: State): Concern[] {
   const { caveats = [], untested_checks = [] } = verification ?? {};
   const forCi = [
@@ -93,8 +84,5 @@ function checkConcerns({ verification, unshipped }: State): Concern[] {
       ? [`The checks ran with uncommitted files that the branch lacks: ${unshipped.slice(0, 10).join(", ")}.`]
       : []),
   ];
-  return [
-    ...caveats.flatMap(({ kind, message }) => (WEAKENINGS.includes(kind) ? person("checks", message) : [])),
-    ...forCi.map((message): Concern => ({ needs: "ci", kind: "checks", message })),
-  ];
+  return [...weakenings(caveats), ...forCi.map((message): Concern => ({ needs: "ci", kind: "checks", message }))];
 }

@@ -17,8 +17,7 @@ import type { IssueContext } from "../issue/context.js";
 import type { PlanProject } from "../plan/plan.js";
 import type { Run } from "../runs/run.js";
 import { type Change, commitMessages } from "../stages/change.js";
-import { editingSite } from "../stages/editing.js";
-import { withGrounding } from "../stages/grounding.js";
+import { withEditingGround } from "../stages/editing-ground.js";
 import { openLocalChange } from "../stages/local-change.js";
 import type { Site } from "../stages/run-pass.js";
 import type { Services } from "../stages/services.js";
@@ -104,13 +103,12 @@ export function withEditingSite<T>(
   { repository, workspace }: Place,
   work: (guidance: Guidance, site: Site) => Promise<T>,
 ): Promise<T> {
-  const project = { repository, files: treeAt(repository, "HEAD") };
-  const settings = { knowledge: options.knowledge, rules: treeAt(repository, workspace.base_revision), editing: true };
-  return withGrounding(project, settings, services, async ({ guidance, site }) => {
-    const trust = await editingSite(repository, workspace.base_revision);
-    // A session that does not load the checkout's settings cannot invoke its skills.
-    return work(trust.trustCheckout ? guidance : { ...guidance, skills: undefined }, { ...site, ...trust });
-  });
+  return withEditingGround(
+    repository,
+    { rulesRef: workspace.base_revision, knowledge: options.knowledge },
+    services,
+    work,
+  );
 }
 
 /** Runs `work` on what is to be delivered: the commits, or the files where nothing may be committed. */

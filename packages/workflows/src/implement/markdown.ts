@@ -4,6 +4,8 @@ import { codeSpan, containLine } from "@planwerk/hygiene/report";
 import { bullets, sections } from "@planwerk/prompts";
 import { captureMarkdown } from "../capture/markdown.js";
 import type { Challenge } from "../stages/challenge.js";
+import { concernsPart } from "../stages/concerns.js";
+import { lines, part } from "../stages/markdown.js";
 import type { Criterion, Fix, Implementation, Round } from "./result.js";
 
 /** A run's report, with secrets redacted. With `isPublic` it leaves out where things are on this machine. */
@@ -54,10 +56,7 @@ function measured({ concerns, criteria, verification, rounds, deviations, notice
   const of = (...kinds: Round["kind"][]): Round[] => rounds.filter(({ kind }) => kinds.includes(kind));
   const reviews = of("review", "verify");
   return sections(
-    part(
-      "Open Concerns",
-      lines(concerns.map(({ needs, message }) => `**${needs === "ci" ? "For CI" : "For a person"}:** ${message}`)),
-    ),
+    concernsPart(concerns),
     part(
       "Acceptance Criteria",
       stop !== null && criteria.length > 0 && "As claimed before the run stopped.",
@@ -154,13 +153,4 @@ function nextStep({ stop, concerns }: Implementation): string | undefined {
   if (concerns.some(({ needs }) => needs === "person")) return "Settle the open concerns before you merge.";
   const jobs = [...new Set(concerns.map(({ job }) => job ?? "CI"))];
   return jobs.length > 0 ? `See ${jobs.join(" and ")} pass before you merge.` : undefined;
-}
-
-function part(heading: string, ...content: readonly (string | false)[]): string {
-  const text = sections(...content);
-  return text && `### ${heading}\n\n${text}`;
-}
-
-function lines(items: readonly string[]): string {
-  return bullets(items.map(containLine));
 }

@@ -4,9 +4,9 @@ import { chosenPlan } from "../plan/chosen.js";
 import { makePlan } from "../plan/plan.js";
 import { findPostedPlan, postPlan } from "../plan/posted.js";
 import { type Approval, Plan } from "../plan/result.js";
+import { orWarn } from "../stages/survivable.js";
 import { blockedAt } from "./blocker.js";
 import { type Job, withCode } from "./job.js";
-import { orWarn } from "./posted.js";
 import { NO_PROGRESS, type Outcome, type State } from "./state.js";
 
 /** Takes the user's plan, or the one on the issue, and otherwise makes one. */
@@ -74,5 +74,9 @@ export async function approve(job: Job, state: State): Promise<Outcome> {
 async function post(job: Job, { made_plan }: State, approval?: Approval): Promise<void> {
   const { remote, options } = job;
   if (!remote || !made_plan || options.planComment === false) return;
-  await orWarn(job, "The plan", postPlan(remote.publisher, remote.context, { ...made_plan, approval }, options.credit));
+  await orWarn(
+    job.services,
+    "The plan was not posted",
+    postPlan(remote.publisher, remote.context, { ...made_plan, approval }, options.credit),
+  );
 }

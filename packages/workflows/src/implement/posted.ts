@@ -1,10 +1,10 @@
-import { messageOf } from "@planwerk/core";
 import { resolveCommit } from "@planwerk/git";
-import { findPost, footer, isGitHubError, type Post, type Posted, readPosts } from "@planwerk/github";
+import { findPost, footer, type Post, type Posted, readPosts } from "@planwerk/github";
 import * as z from "zod";
 import { knownReferences } from "../issue/context.js";
+import { orWarn } from "../stages/survivable.js";
 import { conclude } from "./conclude.js";
-import { type Job, type Place, warn } from "./job.js";
+import type { Job, Place } from "./job.js";
 import { implementationMarkdown, isNote } from "./markdown.js";
 import { PIPELINE, Progress, type State } from "./state.js";
 
@@ -37,7 +37,7 @@ export async function postReport(job: Job, state: State): Promise<void> {
     body: implementationMarkdown(result, { isPublic: true }),
     data: checkpoint ? { [KIND]: checkpoint } : undefined,
   };
-  await orWarn(job, "The report", remote.publisher.comment(remote.context.issue, KIND, post));
+  await orWarn(job.services, "The report was not posted", remote.publisher.comment(remote.context.issue, KIND, post));
 }
 
 /** The footer and the live references of anything that the run publishes. */
@@ -64,12 +64,4 @@ export async function postedAccount({ remote }: Job): Promise<string | undefined
   return (
     remote && (await readPosts(remote.github, remote.context.issue, { from: "writers" })).findLast(isAccount)?.body
   );
-}
-
-/** A comment only mirrors the run record, so the work goes on without it. */
-export async function orWarn(job: Job, what: string, posting: Promise<unknown>): Promise<void> {
-  await posting.catch((error) => {
-    if (!isGitHubError(error) || error.kind === "cancelled") throw error;
-    warn(job, `${what} was not posted: ${messageOf(error)} ${error.hint}`);
-  });
 }

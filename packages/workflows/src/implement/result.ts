@@ -5,14 +5,7 @@ import { Usage } from "@planwerk/runner";
 import * as z from "zod";
 import { Capture } from "../capture/result.js";
 import { Challenge } from "../stages/challenge.js";
-
-export const Concern = z.object({
-  needs: z.enum(["person", "ci"]).describe("Green CI clears a `ci` concern. Nothing but a person clears the others"),
-  kind: z.enum(["finding", "review", "criterion", "checks", "session"]),
-  message: z.string(),
-  job: z.string().optional().describe("The CI job that must pass, for a criterion that only it can prove"),
-});
-export type Concern = z.infer<typeof Concern>;
+import { Concern } from "../stages/concerns.js";
 
 export const Criterion = z.object({
   number: z.int(),

@@ -4,8 +4,9 @@ import * as z from "zod";
 import { ChosenPlan } from "../plan/chosen.js";
 import { Plan } from "../plan/result.js";
 import { Challenge } from "../stages/challenge.js";
+import { Concern } from "../stages/concerns.js";
 import type { Outcome as StageOutcome } from "../stages/driver.js";
-import { Concern, Criterion, Implementation, Round, Stop } from "./result.js";
+import { Criterion, Implementation, Round, Stop } from "./result.js";
 
 /** Raise it when a recorded state or stage name can no longer be used. */
 export const PIPELINE = { name: "implement", revision: 1 };

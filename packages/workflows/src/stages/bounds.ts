@@ -14,6 +14,14 @@ export const BOUNDS = {
   /** Times that new evidence may send a run back to planning without a challenge. */
   replans: 1,
   ciFixes: 5,
+  ciIntervalMs: 60_000,
+  /** How long checks may take to show up, or to be approved. */
+  ciGraceMs: 3 * 60_000,
+  ciTimeoutMs: 2 * 3_600_000,
+  /** Commits that one `address` may try. */
+  threadCommits: 10,
+  /** Commits whose conflicts one `rebase` may resolve. */
+  conflicts: 10,
   implementTimeoutMs: 8 * 3_600_000,
   /** How long a cancelled run may take to save its work. */
   savingMs: 30_000,

@@ -4,6 +4,7 @@ export { Challenge, challengeBlocker } from "./challenge.js";
 export { type Change, type Code, sideReader } from "./change.js";
 export { CiReading, readCi } from "./ci.js";
 export { type CiFailure, checkLabel } from "./ci-failures.js";
+export type { WatchOptions } from "./ci-watch.js";
 export { repairDescription } from "./description-shas.js";
 export { drive, type Ending, lingering, type Outcome, type Pipeline, recordedIn } from "./driver.js";
 export { editingSite } from "./editing.js";

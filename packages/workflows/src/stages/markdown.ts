@@ -1,4 +1,5 @@
-import { codeSpan } from "@planwerk/hygiene/report";
+import { codeSpan, containLine } from "@planwerk/hygiene/report";
+import { bullets, sections } from "@planwerk/prompts";
 import type { Usage } from "@planwerk/runner";
 
 /** A table whose cells are Markdown of one line each. */
@@ -31,4 +32,19 @@ export function usageSection({ passes, est_cost_usd }: Usage): string {
 /** A report's title, such as `# Gap Analysis: acme/shop`, and who made it. */
 export function reportHead(title: string, subject: string, attribution?: string): string {
   return `# ${title}: ${codeSpan(subject)}${attribution ? `\n\n> ${attribution}` : ""}`;
+}
+
+/** A section of a report, or nothing when it has no content. */
+export function part(heading: string, ...content: readonly (string | false)[]): string {
+  const text = sections(...content);
+  return text && `### ${heading}\n\n${text}`;
+}
+
+/** A list whose items each stay on their line. */
+export function lines(items: readonly string[]): string {
+  return bullets(items.map(containLine));
+}
+
+export function short(sha: string): string {
+  return sha.slice(0, 12);
 }

@@ -14,3 +14,12 @@ export function warnOf(consequence: string, { onEvent }: Surroundings): (error: 
     onEvent?.({ type: "warning", message });
   };
 }
+
+/** For a write that the work can go on without. Resolves to whether it was made. */
+export async function orWarn(
+  surroundings: Surroundings,
+  consequence: string,
+  write: Promise<unknown>,
+): Promise<boolean> {
+  return (await write.then(() => true, warnOf(consequence, surroundings))) ?? false;
+}

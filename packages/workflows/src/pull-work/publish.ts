@@ -1,0 +1,79 @@
+import { messageOf } from "@planwerk/core";
+import { currentBranch, findCommit, pushBranch, resetTo } from "@planwerk/git";
+import { createPublisher, footer, type GitHubClient, type ItemRef, type Post, readPosts } from "@planwerk/github";
+import * as z from "zod";
+import type { Run } from "../runs/run.js";
+import { Concern } from "../stages/concerns.js";
+import { type Rewritten, repairDescription } from "../stages/description-shas.js";
+import { orWarn } from "../stages/survivable.js";
+import { type BranchState, type PullJob, warn } from "./job.js";
+import { placeOf } from "./worktree.js";
+
+const PUSHED = "pushed";
+
+/** Pushes `commit` to the pull request's own branch, replacing only the head that this run has seen. */
+export async function pushToPull(
+  job: PullJob,
+  state: BranchState,
+  commit: string,
+  rewritten: Rewritten = {},
+): Promise<void> {
+  const { github, pull, run, services } = job;
+  const { repository } = await placeOf(job, state);
+  const remote = pull.isFork ? github.cloneUrl(pull.head.repository ?? neverOrigin()) : "origin";
+  // Noted first, since the push may arrive and the process die.
+  run.keep(PUSHED, commit);
+  await pushBranch(repository, { remote, branch: pull.head.ref, commit, expected: state.head });
+  services.onEvent?.({ type: "step", message: `Pushed ${commit.slice(0, 12)} to ${pull.head.ref}` });
+  await orWarn(services, "The description's SHAs were not repaired", repairDescription(github, pull, rewritten));
+  await moveLocalBranch(job, state.head, commit);
+}
+
+export function lastPushed(run: Run): string | undefined {
+  return run.recall(PUSHED, z.string());
+}
+
+/** Brings the user's checkout along, if it is on the pull request's branch and has no commit of its own. */
+export async function moveLocalBranch(job: PullJob, from: string, to: string): Promise<void> {
+  const { source, isLocal, pull } = job;
+  if (!isLocal || (await currentBranch(source)) !== pull.head.ref) return;
+  const at = await findCommit(source, "HEAD");
+  if (at === to) return;
+  const stays = (reason: string): void => warn(job, `Your checkout was not moved to ${to.slice(0, 12)}: ${reason}`);
+  if (at !== from) return stays("it was not at the pull request's head.");
+  // `keep` refuses to touch a file that has uncommitted edits.
+  await resetTo(source, to, "keep").catch((error) => stays(messageOf(error)));
+}
+
+/** The hidden data of a report. With it, `ship` knows on any machine what an earlier run left for a person. */
+const PostedConcerns = z.object({ version: z.literal(1), concerns: z.array(Concern) });
+
+export interface Report {
+  kind: string;
+  /** The opening words of the footer. */
+  phrase: string;
+  body: Post["body"];
+  model: string | null;
+  concerns: readonly Concern[];
+}
+
+export async function postOnPull({ github, pull, options, services }: PullJob, report: Report): Promise<void> {
+  if (options.comment === false) return;
+  const { kind, phrase, body, model, concerns } = report;
+  const post = {
+    body,
+    footer: footer(phrase, { ...options.credit, model }),
+    references: [pull],
+    data: concerns.length > 0 ? { concerns: { version: 1, concerns } } : undefined,
+  };
+  await orWarn(services, "The report was not posted", createPublisher(github).comment(pull, kind, post));
+}
+
+export async function postedConcerns(github: GitHubClient, pull: ItemRef): Promise<Concern[]> {
+  const posts = await readPosts(github, pull, { from: "writers" });
+  return posts.flatMap(({ data }) => PostedConcerns.safeParse(data.concerns).data?.concerns ?? []);
+}
+
+function neverOrigin(): never {
+  throw new Error("A deleted fork cannot be pushed to.");
+}

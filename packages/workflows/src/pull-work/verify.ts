@@ -1,0 +1,39 @@
+import { type CheckFailure, type CheckPlan, type Verification, verifyChange } from "@planwerk/checks";
+import { resetTo } from "@planwerk/git";
+import { bullets } from "@planwerk/prompts";
+import { checkProgress } from "../check/stages.js";
+import type { PullJob } from "./job.js";
+import type { Place } from "./worktree.js";
+
+/** Runs the local checks on the worktree's last commit, and compares their failures with `base`. */
+export async function verifyCommit(
+  { options, run, command, services }: PullJob,
+  { repository }: Place,
+  { base, plan }: { base: string; plan?: CheckPlan },
+): Promise<Verification> {
+  const verification = await verifyChange({
+    ...repository.options,
+    directory: repository.root,
+    base,
+    plan,
+    config: options.checks,
+    // A model or a stranger wrote the code that the checks run.
+    credentials: "withhold",
+    passEnv: options.passEnv,
+    source: `${command}/verify`,
+    logDirectory: run.logDirectory,
+    onEvent: checkProgress(services),
+  });
+  // A check may rewrite files, and that is no part of anybody's work.
+  await resetTo(repository, "HEAD", "hard");
+  return verification;
+}
+
+const MAX_LISTED = 20;
+
+/** A sentence and a list, or nothing if there is no failure. */
+export function describeFailures(lead: string, failures: readonly CheckFailure[]): string | undefined {
+  const listed = failures.slice(0, MAX_LISTED).map(({ check, id, message }) => `${check}: ${id}: ${message}`);
+  const rest = failures.length > MAX_LISTED && `and ${failures.length - MAX_LISTED} more`;
+  return failures.length > 0 ? `${lead}\n${bullets([...listed, rest])}` : undefined;
+}

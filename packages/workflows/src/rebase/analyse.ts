@@ -1,0 +1,80 @@
+import { treeAt } from "@planwerk/git";
+import { applyPass, rebaseAnalysisPass, sections } from "@planwerk/prompts";
+import { pullView } from "../pull-work/briefing.js";
+import { foldEdit, verifiedEdit } from "../pull-work/edit.js";
+import { placeOf } from "../pull-work/worktree.js";
+import { person } from "../stages/concerns.js";
+import { withGrounding } from "../stages/grounding.js";
+import { runPass } from "../stages/run-pass.js";
+import { type Job, type Outcome, onward, type State } from "./state.js";
+
+/** Has a read-only session compare each commit with what landed on the base. */
+export async function analyse(job: Job, state: State): Promise<Outcome> {
+  const { pull, baseTip, options, services } = job;
+  const { repository } = await placeOf(job, state);
+  const project = { repository, files: treeAt(repository, "HEAD") };
+  const settings = { knowledge: options.knowledge, rules: treeAt(repository, baseTip) };
+  const input = { pull: pullView(pull), base: state.onto.sha, oldBase: state.old_base, commits: state.commits };
+  const { reply, model } = await withGrounding(project, settings, services, ({ guidance, site }) =>
+    runPass(rebaseAnalysisPass, { ...input, guidance }, site, services),
+  );
+  const commits = state.commits.map((commit) => {
+    const entries = reply.commits.filter(({ sha }) => sha.length >= 7 && commit.sha.startsWith(sha));
+    return { ...commit, analysed: entries.length > 0, adjustments: entries.flatMap(({ adjustments }) => adjustments) };
+  });
+  const missed = commits.flatMap(({ analysed, subject }) =>
+    analysed ? [] : person("review", `The analysis left out "${subject}".`),
+  );
+  const analysis = { summary: reply.summary, recommendation: reply.recommendation };
+  return onward(job, state, {
+    commits,
+    analysis,
+    model: state.model ?? model,
+    concerns: [...state.concerns, ...missed],
+  });
+}
+
+/** Has a session make the adjustments, and folds them into the commits that they belong to. */
+export async function adjust(job: Job, state: State): Promise<Outcome> {
+  const place = await placeOf(job, state);
+  const [base, before] = [state.onto.sha, state.tip];
+  const idOf = (commit: number, adjustment: number): string => `A-${commit + 1}.${adjustment + 1}`;
+  const items = state.commits.flatMap(({ adjustments }, commit) =>
+    adjustments.map(({ kind, file, detail, action }, at) => ({
+      id: idOf(commit, at),
+      title: kind,
+      location: file,
+      problem: detail,
+      action,
+    })),
+  );
+  const goal = sections(job.pull.title, `It was rebased onto ${state.onto.branch}, and has to fit what landed there.`);
+  const { edit, reply } = await verifiedEdit(job, place, {
+    before,
+    goal,
+    pass: applyPass,
+    input: ({ guidance, feedback }) => ({
+      instructions: goal,
+      base,
+      items,
+      simplifying: false,
+      advice: feedback,
+      guidance,
+    }),
+    message: () => `Adjust to ${state.onto.branch}`,
+    protectTests: true,
+  });
+  const folded = edit.commit ? await foldEdit(place, { ...edit, commit: edit.commit, base, before }) : undefined;
+
+  const commits = state.commits.map((commit, position) => ({
+    ...commit,
+    sha: folded?.rewritten[commit.sha] ?? commit.sha,
+    adjustments: commit.adjustments.map((adjustment, at) => {
+      const item = reply.items.findLast(({ id }) => id === idOf(position, at));
+      const isHeard = edit.outcome === "accepted" || !item?.applied;
+      return { ...adjustment, applied: Boolean(folded && item?.applied), note: isHeard ? item?.note : edit.reason };
+    }),
+  }));
+  const concerns = [...state.concerns, ...edit.concerns];
+  return onward(job, state, { commits, concerns, tip: folded?.head ?? before, adjusted: true, verification: null });
+}

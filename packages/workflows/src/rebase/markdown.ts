@@ -1,0 +1,43 @@
+import { redact } from "@planwerk/core";
+import { codeSpan, containLine } from "@planwerk/hygiene/report";
+import { bullets, sections } from "@planwerk/prompts";
+import { concernsPart } from "../stages/concerns.js";
+import { lines, part, short } from "../stages/markdown.js";
+import type { RebasedCommit, RebaseResult } from "./result.js";
+
+export function rebaseMarkdown(result: RebaseResult): string {
+  const { pull_request, outcome, onto, head, pushed, kept, commits, dropped, verification, summary, recommendation } =
+    result;
+  const landing = `${short(head)} is on ${codeSpan(onto.branch)}, and is ${pushed ? "" : "not "}pushed. `;
+  const next = kept ? `${recommendation} Run the command again with --push to publish it.` : recommendation;
+  return redact(
+    sections(
+      `# Rebase analysis: ${pull_request}`,
+      containLine(`${outcome.toUpperCase()} — ${outcome === "rebased" ? landing : ""}${summary}`),
+      kept !== null && `The result is kept on the branch ${codeSpan(kept.branch)} in ${codeSpan(kept.path)}.`,
+      concernsPart(result.concerns),
+      part("Commits", bullets(commits.map(commitLines))),
+      part("Dropped", lines(dropped)),
+      verification !== null && `Local checks: ${verification}`,
+      next && `Next: ${containLine(next.trim())}`,
+    ),
+  );
+}
+
+export function countsMarker({ commits }: RebaseResult): string {
+  const adjustments = commits.flatMap((commit) => commit.adjustments).length;
+  return `<!-- planwerk-rebase: commits=${commits.length} adjustments=${adjustments} -->`;
+}
+
+function commitLines({ sha, subject, resolutions, adjustments }: RebasedCommit): string {
+  return [
+    `${short(sha)} ${subject}`,
+    ...resolutions.map(({ file, note }) => `**conflict** in ${codeSpan(file)}: ${note}`),
+    ...adjustments.map(({ kind, file, detail, action, applied, note = "" }) => {
+      const fate = applied === undefined ? action : `${applied ? "Applied." : "Skipped."} ${note}`;
+      return `**${kind}** in ${codeSpan(file)}: ${detail} ${fate}`;
+    }),
+  ]
+    .map(containLine)
+    .join("\n  - ");
+}

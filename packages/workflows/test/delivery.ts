@@ -1,0 +1,54 @@
+// A shop on the loopback GitHub, and a runner in this process whose sessions a test plays.
+import { connectGitHub } from "@planwerk/github";
+import { RunnerError, sumUsage } from "@planwerk/runner";
+import { cleanEnvironment, createRepository, writeFiles } from "@planwerk/testkit";
+import { startGitHub } from "@planwerk/testkit/github";
+import { openPull } from "@planwerk/workflows/pull-work";
+import { onTestFinished } from "vitest";
+
+export const DONE = { status: "DONE", summary: "It works.", concerns: [] };
+export const QUICK = { intervalMs: 10, graceMs: 100, knowledge: { localPatterns: false } };
+export const failing = (...tests) => ({
+  name: "test",
+  conclusion: "FAILURE",
+  log: `${tests.map((name, at) => `not ok ${at + 1} - ${name}\n`).join("")}Process completed with exit code 1.\n`,
+});
+export const usageLimit = () => new RunnerError("runner.rate-limit", "The usage limit is reached.", { hint: "Wait." });
+
+const UPHOLD = { decision: "uphold", reason: "It is so.", next_step: "Decide it." };
+
+/** A session is `(request, count) => reply`, by the name of its pass. `request.write` edits its checkout. */
+export async function shop(files = {}, sessions = {}) {
+  const server = await startGitHub({ rateLimits: false });
+  onTestFinished(() => server.close());
+  const origin = server.addRepository("acme/shop", createRepository({ "README.md": "Shop\n", ...files }));
+  const env = cleanEnvironment(server.env);
+  const github = await connectGitHub({ env });
+  const [asked, warnings] = [[], []];
+  const play = async ({ name, prompt, cwd, reply: schema }) => {
+    const text = [prompt.shared, prompt.task].join("\n");
+    asked.push({ name, text });
+    const count = asked.filter((one) => one.name === name).length;
+    const session = { challenge: () => UPHOLD, ...sessions }[name];
+    try {
+      const reply = schema.parse(await session({ text, cwd, write: (edits) => writeFiles(cwd, edits) }, count));
+      return { status: "done", model: "scripted", reply };
+    } catch (error) {
+      if (error instanceof RunnerError) return { status: "failed", error };
+      throw new Error(`The ${name} session: ${error}`);
+    }
+  };
+  const runner = {
+    runAll: (requests) => Promise.all(requests.map(play)),
+    resolve: () => ({ model: "scripted" }),
+    usage: () => sumUsage([]),
+  };
+  const services = { runner, env, onEvent: ({ type, message }) => type === "warning" && warnings.push(message) };
+  const at = ({ number }) => ({ host: server.host, owner: "acme", repo: "shop", number });
+  return {
+    ...{ server, origin, github, services, sessions, asked, warnings, at },
+    open: (pull, options) => openPull(at(pull), { github, ...options }, services),
+    log: (range, repository = origin) =>
+      repository.bare.git("log", "--reverse", "--format=%s", range).trim().split("\n"),
+  };
+}

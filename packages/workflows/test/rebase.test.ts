@@ -1,0 +1,85 @@
+import { openRepository } from "@planwerk/git";
+import { rebase } from "@planwerk/workflows/rebase";
+import { expect, test } from "vitest";
+import { DONE, QUICK, shop } from "./delivery.js";
+
+const tests = (...names) => names.map((name) => `test("${name}", () => {});\n`).join("");
+const resolving =
+  (...versions) =>
+  ({ write }, count) => {
+    const content = versions[Math.min(count, versions.length) - 1];
+    if (content !== undefined) write({ "cart.test.js": content });
+    return { ...DONE, resolutions: [{ file: "cart.test.js", note: "Kept both." }] };
+  };
+
+async function diverged({
+  ours = { "cart.test.js": tests("sum", "tax") },
+  theirs = { "cart.test.js": tests("sum", "fee") },
+} = {}) {
+  const made = await shop({ "cart.test.js": tests("sum") });
+  const head = made.origin.commit("topic", "Add tax", ours);
+  const pull = made.origin.openPull({ head: "topic" });
+  made.origin.commit("main", "Add a fee", theirs);
+  const run = async (options) =>
+    rebase(await made.open(pull, options), { ...QUICK, analysis: false, push: true, ...options }, made.services);
+  return { ...made, pull, head, run };
+}
+
+test("a resolution that leaves markers or drops a side's test goes back to a session", async () => {
+  const { run, sessions, asked, origin } = await diverged();
+  sessions["rebase-conflict"] = resolving(undefined, tests("sum", "tax"), tests("sum", "fee", "tax"));
+  expect(await run()).toMatchObject({ outcome: "rebased", pushed: true });
+  expect(asked[1].text).toContain("cart.test.js still has conflict markers");
+  expect(asked[2].text).toContain('"fee" in cart.test.js was deleted');
+  expect(origin.bare.read("topic", "cart.test.js").trim()).toBe(tests("sum", "fee", "tax").trim());
+});
+
+test("a conflict that stays unresolved leaves the pull request as it was, and names the commit", async () => {
+  const { run, sessions, pull, head } = await diverged();
+  sessions["rebase-conflict"] = resolving(undefined);
+  expect(await run()).toMatchObject({
+    outcome: "blocked",
+    pushed: false,
+    summary: expect.stringContaining('"Add tax"'),
+  });
+  expect(pull.headRefOid).toBe(head);
+});
+
+test("a branch whose change has landed is not pushed, and one that is up to date is left alone", async () => {
+  const { run, origin, pull, head } = await diverged({ theirs: { "cart.test.js": tests("sum", "tax") } });
+  expect(await run()).toMatchObject({ outcome: "empty", pushed: false, dropped: ["Add tax"] });
+  origin.bare.git("branch", "old", "main~");
+  origin.refresh();
+  expect((await run({ onto: "old" })).outcome).toBe("up-to-date");
+  expect(pull.headRefOid).toBe(head);
+});
+
+test("adjustments are folded into their commit, and the user's branch follows with its edits", async () => {
+  const { run, sessions, origin, log, services } = await diverged({
+    ours: { "tax.js": "sum()\n" },
+    theirs: { "fee.js": "total()\n" },
+  });
+  const adjustment = { kind: "renamed-symbol", file: "tax.js", detail: "sum is now total.", action: "Call total." };
+  sessions["rebase-analysis"] = ({ text }) => ({
+    commits: [{ sha: /(\w+) Add tax/.exec(text)[1], adjustments: [adjustment] }],
+    summary: "One call is stale.",
+    recommendation: "Rename it.",
+  });
+  sessions.apply = ({ write }) => {
+    write({ "tax.js": "total()\n" });
+    return { ...DONE, items: [{ id: "A-1.1", applied: true, note: "Renamed." }] };
+  };
+  const clone = origin.clone();
+  clone.git("switch", "--quiet", "topic");
+  clone.write({ "README.md": "My edit\n" });
+  const local = await openRepository(clone.dir, services);
+  const result = await run({ analysis: true, applyAdjustments: true, local });
+  expect(result.commits).toMatchObject([{ sha: origin.branches.get("topic"), adjustments: [{ applied: true }] }]);
+  expect(log("main..topic")).toEqual(["Add tax"]);
+  expect([clone.git("rev-parse", "HEAD"), clone.read("tax.js"), clone.read("README.md")]).toEqual([
+    result.head,
+    "total()\n",
+    "My edit\n",
+  ]);
+  expect(clone.git("branch", "--list", "planwerk/*")).toBe("");
+});

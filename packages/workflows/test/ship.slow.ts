@@ -1,0 +1,134 @@
+// What keeps a pull request from its merge, and how Sub Issues share the run.
+import { RunnerError } from "@planwerk/runner";
+import { cleanEnvironment } from "@planwerk/testkit";
+import { expect, test, vi } from "vitest";
+import { DONE, failing, usageLimit } from "./delivery.js";
+import { built, metaIssue } from "./shipping.js";
+
+const REVIEW = { implement: { review: true, specialists: false, maxReviewIterations: 1 } };
+const finding = {
+  severity: "CRITICAL",
+  title: "The cart loses orders",
+  file: "cart",
+  line: 1,
+  code_snippet: "cart",
+  problem: "It keeps nothing.",
+  action: "Keep them.",
+  actionability: "needs-discussion",
+  confidence: "verified",
+};
+const crash = () => {
+  throw new RunnerError("runner.crashed", "Claude Code crashed.", { hint: "Try again." });
+};
+
+test.each([
+  ["a severe finding is open", () => ({ findings: [finding], summary: "One defect." }), "The cart loses orders"],
+  ["the review crashed", crash, "The review is incomplete"],
+])("it stays a draft when %s", async (_, finder, reason) => {
+  const { add, run, sessions, origin } = await metaIssue();
+  add("checkout", { blockedBy: [add("cart")] });
+  const verdicts = [{ index: 0, verdict: "confirmed", reason: "Traced it." }];
+  Object.assign(sessions, { review: finder, adversarial: finder, "claim-check": () => ({ verdicts }) });
+  const { outcome, states, reasons } = await run(REVIEW);
+  expect([outcome, states, origin.pulls.map(({ isDraft }) => isDraft)]).toEqual([
+    "waiting",
+    { cart: "held", checkout: "waiting" },
+    [true],
+  ]);
+  expect(reasons.cart).toContain(reason);
+});
+
+test.each([
+  ["no CI", []],
+  ["only skipped checks", [{ name: "test", conclusion: "SKIPPED" }]],
+  ["a run that waits for approval", [{ awaitingApproval: "CI" }]],
+])("with %s it is merged only on request", async (_, results) => {
+  const { add, run, origin, onMain } = await metaIssue();
+  add("cart");
+  origin.ci = () => results;
+  expect([(await run()).states, onMain()]).toEqual([{ cart: "held" }, []]);
+  expect([(await run({ mergeWithoutCi: true })).states, onMain()]).toEqual([{ cart: "delivered" }, ["cart"]]);
+});
+
+test("neither branch protection nor a failure that the base shares is passed", async () => {
+  const { add, run, origin, onMain } = await metaIssue();
+  add("cart");
+  origin.protect("main", { approvals: 1 });
+  expect((await run({ merge: false })).states).toEqual({ cart: "green" });
+  expect((await run()).reasons).toEqual({ cart: "Branch protection blocks the merge." });
+  origin.protect("main", {});
+  for (const ref of ["main", origin.pulls[0].headRefOid]) origin.results(ref).add({ ...failing("bank"), name: "e2e" });
+  expect((await run({ mergeWithoutCi: true })).reasons.cart).toContain("failures that the base shares");
+  expect(onMain()).toEqual([]);
+});
+
+test("unknown mergeability is polled, and a queued pull request is not merged until the queue says so", async () => {
+  const { add, run, origin, server, onMain } = await metaIssue();
+  add("checkout", { blockedBy: [add("cart")] });
+  origin.unknownPolls = 2;
+  origin.protect("main", { mergeQueue: { takes: 3_600_000 } });
+  const queued = await run({ ciTimeoutMs: 5000 });
+  expect([queued.states, queued.reasons.cart, onMain()]).toEqual([
+    { cart: "held", checkout: "waiting" },
+    "It is still in the merge queue.",
+    [],
+  ]);
+  server.advance(3_600_000);
+  origin.protect("main", { mergeQueue: { takes: 50 } });
+  expect([(await run()).outcome, onMain()]).toEqual(["delivered", ["cart", "checkout"]]);
+});
+
+test("a fix that edits the workflow is held for a person, also by a machine that has no record of it", async () => {
+  const { add, run, origin, server, sessions, onMain } = await metaIssue();
+  add("cart");
+  origin.ci = ({ read }) => [read(".github/workflows/ci.yml") ? { name: "test" } : failing("adds up")];
+  sessions.fix = ({ write }) => {
+    write({ ".github/workflows/ci.yml": "jobs: {}\n" });
+    return { ...DONE, commit_message: "Run less", causes: [] };
+  };
+  for (const env of [cleanEnvironment(server.env), cleanEnvironment(server.env)]) {
+    expect((await run({}, { env })).reasons.cart).toContain("which defines CI");
+  }
+  expect(onMain()).toEqual([]);
+});
+
+test("a session that changes nothing opens no pull request, and that is a failure", async () => {
+  const { add, run, sessions, origin } = await metaIssue();
+  add("checkout", { blockedBy: [add("cart")] });
+  sessions.implement = () => built("cart");
+  expect(await run()).toMatchObject({ outcome: "failed", states: { cart: "failed", checkout: "skipped" } });
+  expect(origin.pulls).toEqual([]);
+});
+
+test("a usage limit starts nothing more, and the next run goes on", async () => {
+  const { add, run, sessions, onMain } = await metaIssue();
+  for (const name of ["a", "b", "c"]) add(name);
+  const { implement } = sessions;
+  sessions.implement = (request, count) => (count === 2 ? Promise.reject(usageLimit()) : implement(request));
+  expect(await run()).toMatchObject({ outcome: "stopped", states: { a: "delivered", b: "stopped", c: "ready" } });
+  expect([(await run({ startAt: 4 })).states, onMain()]).toEqual([
+    { a: "delivered", b: "stopped", c: "delivered" },
+    ["a", "c"],
+  ]);
+  expect((await run()).outcome).toBe("delivered");
+});
+
+test("four work at once in their own worktrees, and merge one at a time under strict protection", async () => {
+  const { add, run, sessions, origin, server, onMain, log } = await metaIssue();
+  const names = ["a", "b", "c", "d", "e", "f"];
+  for (const name of names) add(name);
+  origin.protect("main", { requiredChecks: ["test"], strict: true });
+  const { implement } = sessions;
+  const places = new Set();
+  let mergedBeforeFifth = 0;
+  sessions.implement = async (request, count) => {
+    places.add(request.cwd);
+    if (count === 5) mergedBeforeFifth = onMain().length;
+    await vi.waitUntil(() => places.size >= 4, 120_000);
+    return implement(request);
+  };
+  expect((await run({ concurrency: 4 })).outcome).toBe("delivered");
+  expect([onMain(), places.size, log("main").length]).toEqual([names, 6, 7]);
+  expect(mergedBeforeFifth).toBeGreaterThan(0);
+  expect(server.requests.filter(({ operation }) => operation === "mergePullRequest")).toHaveLength(6);
+});

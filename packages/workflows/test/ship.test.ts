@@ -1,0 +1,99 @@
+import { createRepository } from "@planwerk/testkit";
+import { nextWave } from "@planwerk/workflows/ship";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { built, metaIssue } from "./shipping.js";
+
+test("what is not delivered holds its dependents back, and nothing that only waits fails the run", async () => {
+  const { add, run, origin, server, asked, meta } = await metaIssue();
+  const foreign = server
+    .addRepository("acme/docs", createRepository({ a: "a\n" }))
+    .addIssue({ title: "foreign", parent: meta });
+  add("after-dropped", { blockedBy: [add("dropped", { closed: "NOT_PLANNED" })] });
+  add("after-outsider", { blockedBy: [origin.addIssue({ title: "outsider" })] });
+  add("after-foreign", { blockedBy: [foreign] });
+  add("after-stranger", { blockedBy: [add('by "a" ``` stranger', { author: "visitor" })] });
+  const { outcome, states, reasons } = await run();
+  expect(states).toEqual({
+    foreign: "elsewhere",
+    dropped: "not-planned",
+    "after-dropped": "waiting",
+    "after-outsider": "waiting",
+    "after-foreign": "waiting",
+    'by "a" ``` stranger': "skipped",
+    "after-stranger": "skipped",
+  });
+  expect([outcome, asked, meta.state, reasons["after-foreign"]]).toEqual([
+    "waiting",
+    [],
+    "OPEN",
+    "It needs acme/docs#1.",
+  ]);
+  expect(reasons['by "a" ``` stranger']).toContain("no write access");
+  await expect(`${meta.comments[0].body.split("\n---")[0]}`).toMatchFileSnapshot("goldens/ship-summary.md");
+});
+
+test("only the head that went green is merged, and never a later one that is red", async () => {
+  const { add, run, origin, server, onMain, sessions } = await metaIssue();
+  add("cart");
+  origin.ci = ({ read }) => [read("late") ? { context: "deploy", state: "FAILURE" } : { name: "test" }];
+  sessions.fix = () => ({ ...built("nothing"), commit_message: "None", causes: [] });
+  server.around(async (request, proceed) => {
+    if (request.operation === "mergePullRequest")
+      origin.commit(origin.pulls[0].headRefName, "Slip in", { late: "x\n" });
+    await proceed();
+  });
+  expect(await run()).toMatchObject({ outcome: "failed", states: { cart: "failed" } });
+  expect(onMain()).toEqual([]);
+});
+
+test("a criterion that only CI can prove needs its own job to pass, in every leg", async () => {
+  const unproven = { criterion: 1, status: "unproven", note: "Needs a browser.", ci_job: "E2E" };
+  const { add, run, origin, onMain, meta } = await metaIssue({
+    reply: (name) => built(name, { criteria: [unproven] }),
+  });
+  const issue = add("cart");
+  origin.ci = () => [{ name: "test" }, { name: "e2e (linux)" }, { name: "e2e (mac)", conclusion: "SKIPPED" }];
+  expect(await run()).toMatchObject({ outcome: "waiting", states: { cart: "held" } });
+  expect(issue.comments.at(-1).body).toContain("AC 1 is proved only when E2E passes");
+
+  origin.results(origin.pulls[0].headRefOid).checks.at(-1).finish("SUCCESS");
+  expect((await run()).outcome).toBe("delivered");
+  expect([onMain(), meta.state, meta.comments.length]).toEqual([["cart"], "CLOSED", 1]);
+});
+
+test("waves take each Sub Issue once, after all that block it, and an empty one ends them", async () => {
+  const { origin, request } = await metaIssue();
+  const graphs = fc.array(fc.record({ edges: fc.array(fc.nat(), { maxLength: 2 }), fails: fc.boolean() }), {
+    minLength: 1,
+    maxLength: 6,
+  });
+  const property = fc.asyncProperty(graphs, async (nodes) => {
+    const meta = origin.addIssue();
+    const issues = [];
+    for (const { edges } of nodes) {
+      issues.push(
+        origin.addIssue({ blockedBy: [...new Set(edges.flatMap((edge) => issues[edge % issues.length] ?? []))] }),
+      );
+    }
+    for (const issue of issues.toReversed()) meta.addSubIssue(issue);
+    const except = [];
+    for (;;) {
+      const { issue: wave } = await nextWave(
+        { ...request, meta: { ...request.meta, number: meta.number } },
+        { except },
+      );
+      const isDue = (one) => !except.includes(one.number) && one.blockedBy.every(({ state }) => state === "CLOSED");
+      expect(wave.toSorted()).toEqual(
+        issues
+          .filter(isDue)
+          .map(({ number }) => number)
+          .toSorted(),
+      );
+      if (wave.length === 0) return;
+      except.push(...wave);
+      for (const [at, one] of issues.entries()) if (wave.includes(one.number) && !nodes[at].fails) one.close();
+    }
+  });
+  await fc.assert(property, { seed: 10, numRuns: 8 });
+});
