@@ -25,6 +25,10 @@ test.each([
   ["assignment-secret", '{\\"password\\":\\"%\\"}', "correct-horse-battery"],
   ["assignment-secret", "SECRET_KEY_BASE=%", "9f86d081884c7d659a2feaa0c55ad015"],
   ["assignment-secret", "DB_PASSWORD=%", "swordfish"],
+  ["assignment-secret", "SMTP_PASS=%", "hunter22x"],
+  ["assignment-secret", '"pwd": "%"', "hunter22x"],
+  ["assignment-secret", "user: bob, password: %, host: db", "hunter22"],
+  ["assignment-secret", "Server=db;Password=%;", "mySecret22"],
   ["assignment-secret", 'const apiKey: string = "%";', random],
   ["assignment-secret", "aws_secret_access_key = %", `${random}/+x`],
   ["assignment-secret", "  signing_key: %", random],
@@ -40,6 +44,10 @@ test.each([
   "const apiKey = process.env.OPENAI_API_KEY_2;",
   "password: string;",
   "password = userPassword",
+  "login({ password: password1, apiKey: apiKeyV2Fallback, user });",
+  "const secret = base64Secret;",
+  'next_pass = "stage2-inline"',
+  "OLDPWD=/home/user1/project2",
   "if (password === confirmation1) {",
   'password: "Password is required"',
   'key: "settings.notifications.email-digest"',
@@ -73,6 +81,10 @@ test.each([
 test("code between two key markers stays visible", () => {
   const text = `// ${lines[0]}\nrun(userInput);\n// ${lines.at(-1)}`;
   expect(redact(text)).toBe(text);
+});
+
+test.each(["secret=", "TOKEN="])("a value of megabytes after %s does not overflow the stack", (name) => {
+  expect(redact(`${name}${"a1-".repeat(4_000_000)} ${githubToken}`)).toMatch(/ \[REDACTED:github-token\]$/);
 });
 
 test("redactDeep reaches nested strings and keeps other values", () => {

@@ -2,13 +2,19 @@ import { isPlaceholder, type Secret } from "./secret.js";
 
 // The match starts at the telling word and not at the start of the name, which keeps the scan linear.
 const ASSIGNMENT =
-  /(?<name>(?:api[_-]?|access[_-]?|private[_-]?)?(?:pass(?:word|wd|phrase)|pwd|secret|token|key|bearer|credential)[\w-]{0,30})(?<!\[REDACTED:[\w-]{1,40})\\?["']?\]?(?:: ?(?:string|str|&str))?(?<sign>[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40})(?:\\?(?<quote>["'`])(?<quoted>[^\n]{1,4096}?)\\?\k<quote>|(?<bare>[^\s"'`,;(){}<>[\]\\=][^\s"'`,;(){}<>[\]\\]*))/dgi;
+  /(?<name>(?:api[_-]?|access[_-]?|private[_-]?)?(?:pass(?:word|wd|phrase)|_pass|pwd|secret|token|key|bearer|credential)[\w-]{0,30})(?![\w-])(?<!\[REDACTED:[\w-]{1,40})\\?["']?\]?(?:: ?(?:string|str|&str))?(?<sign>[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40})(?:\\?(?<quote>["'`])(?<quoted>[^\n]{1,4096}?)\\?\k<quote>|(?<bare>[^\s"'`,;(){}<>[\]\\=][^\s"'`,;(){}<>[\]\\]*))/dgi;
 
 const PASSWORD = /(?:pass(?:word|wd|phrase))$/i;
+/** These also name a compiler's pass or a working directory, so a plain word in them is no secret. */
+const SHORT_PASSWORD = /(?:_pass|pwd)$/i;
 const CREDENTIAL = /(?:secret|token|bearer|credentials?|(?:api|access|private|secret)[_-]?key(?:[_-]?base)?)$/i;
 const CODE = /^[!&*@$]?[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_$#]\w*)*[!?:.]?$/;
 const WORDS = /^[A-Za-z]+\d{0,2}(?:[-_./:]+(?:[A-Za-z]+\d{0,2}|\d{1,4}))*$/;
 const LOCATION = /^(?:[a-z]+:\/\/|[.~]{0,2}\/(?:[a-z.-]+\/|[a-z.-]+$))/;
+/** A variable that is named for what it holds, as in `password: password1,`. */
+const VARIABLE = /^(?=[a-z_]\w*$)\w*(?:[Pp]assword|[Ss]ecret|[Tt]oken|[Kk]ey)/;
+/** A pattern with a repeated group overflows the stack on megabytes, and this much of a value tells what it is. */
+const JUDGED_LENGTH = 4096;
 
 /** Values that are secret because of the name they are assigned to. */
 export function* findAssignedSecrets(text: string): Generator<Secret> {
@@ -19,7 +25,9 @@ export function* findAssignedSecrets(text: string): Generator<Secret> {
     // `NAME=value` is a shell or dotenv line, where a bare word is a literal and not a variable.
     const literal = quoted !== undefined || (sign === "=" && name === name.toUpperCase());
     const called = quoted === undefined && /[([]/.test(text.charAt(end));
-    if (!called && isSecret(name, quoted ?? bare, literal)) yield { kind: "assignment-secret", start, end };
+    const value = (quoted ?? bare).slice(0, JUDGED_LENGTH);
+    const passedOn = !literal && sign.endsWith(" ") && /[,;)]/.test(text.charAt(end)) && VARIABLE.test(value);
+    if (!called && !passedOn && isSecret(name, value, literal)) yield { kind: "assignment-secret", start, end };
     // A harmless value can hold another assignment, as in a query string. Its tail is enough to keep the scan linear.
     else pattern.lastIndex = Math.max(start, end - 300);
   }
@@ -30,6 +38,8 @@ function isSecret(name: string, value: string, literal: boolean): boolean {
   const mixed = /\d/.test(value) && /[A-Za-z]/.test(value);
   if (!literal && CODE.test(value) && (!mixed || /[.:>]/.test(value))) return false;
   if (PASSWORD.test(name)) return value.length >= 6 && (literal || mixed) && !/^\w*password$/i.test(value);
+  if (SHORT_PASSWORD.test(name) && value.length >= 8 && mixed && !/^[a-z]+\d?(?:[-_/][a-z]+\d?)+$/.test(value))
+    return true;
   if (CREDENTIAL.test(name) && value.length >= 12) return !WORDS.test(value) || looksRandom(value);
   return value.length >= 20 && mixed && !WORDS.test(value);
 }
