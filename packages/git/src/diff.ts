@@ -13,21 +13,29 @@ const FILES_PER_CALL = 250;
 
 /**
  * The unified diff of two commits or trees, or of `only` some of its files. It is the same whatever the user's config
- * and the change's attributes say.
+ * and the change's attributes say. `asText` also shows the lines of what git takes for binary.
  */
 export async function diffBetween(
   repository: Repository,
   from: string,
   to: string,
   only?: readonly ChangedPath[],
+  { asText = false }: { asText?: boolean } = {},
 ): Promise<string> {
   const format = ["--patch", "--unified=3", "--indent-heuristic", "--src-prefix=a/", "--dst-prefix=b/", "--full-index"];
+  if (asText) format.push("--text");
   const texts = only ? [] : [await diffTree(repository, format, from, to)];
   for (let start = 0; only && start < only.length; start += FILES_PER_CALL) {
     const paths = only.slice(start, start + FILES_PER_CALL).flatMap(({ path, oldPath }) => [path, oldPath]);
-    texts.push(await diffTree(repository, format, from, to, [...new Set(paths)]));
+    texts.push(await diffTree(repository, format, from, to, [...new Set(paths)].map(pathspec)));
   }
   return texts.map((text) => text && `${text}\n`).join("");
+}
+
+/** Names one file. Bytes of its name that are not UTF-8 were lost in decoding, so any may stand in their place. */
+function pathspec(path: string): string {
+  if (!path.includes("\uFFFD")) return `:(literal)${path}`;
+  return `:(glob)${path.replace(/[\\*?[]/g, "\\$&").replace(/\uFFFD+/g, "*")}`;
 }
 
 /** The files that differ between two commits or trees. */
@@ -71,7 +79,7 @@ function diffTree(
     {
       cwd: gitDir,
       env: {
-        GIT_LITERAL_PATHSPECS: "1",
+        GIT_LITERAL_PATHSPECS: "0",
         GIT_DIR: gitDir,
         GIT_WORK_TREE: gitDir,
         GIT_INDEX_FILE: join(gitDir, "no-index"),

@@ -38,20 +38,27 @@ export interface DefaultBranch {
 /** Finds the default branch without asking a remote. */
 export async function defaultBranch(repository: Repository): Promise<DefaultBranch> {
   const [listing, configured] = await Promise.all([
-    repository.run(["for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes/origin"]),
+    repository.run([
+      "for-each-ref",
+      "--format=%(refname) %(refname:short) %(symref)",
+      "refs/heads",
+      "refs/remotes/origin",
+    ]),
     answer(repository, ["config", "--get", "init.defaultBranch"]),
   ]);
-  const refs = new Map(listing.split("\n").map((line) => line.split(" ") as [string, string]));
+  const rows = listing.split("\n").map((line) => line.split(" "));
+  const refs = new Map(rows.map(([full = "", short = "", target]) => [full, { short, target }]));
   const locals = [...refs.keys()].filter((ref) => ref.startsWith("refs/heads/"));
   const names = [
-    refs.get("refs/remotes/origin/HEAD")?.slice("refs/remotes/origin/".length),
+    refs.get("refs/remotes/origin/HEAD")?.target?.slice("refs/remotes/origin/".length),
     ...["main", "master", configured, "trunk", "develop"],
     // A lone branch is the default only where nothing else could be: in a one-branch clone it may be any branch.
     refs.size === 1 ? locals[0]?.slice("refs/heads/".length) : undefined,
   ];
   for (const name of names.filter((candidate) => candidate !== undefined)) {
-    if (refs.has(`refs/remotes/origin/${name}`)) return { name, ref: `origin/${name}` };
-    if (refs.has(`refs/heads/${name}`)) return { name, ref: name };
+    // Git's short name is one that no tag or local branch shadows.
+    const found = refs.get(`refs/remotes/origin/${name}`) ?? refs.get(`refs/heads/${name}`);
+    if (found) return { name, ref: found.short };
   }
   const hint = "Name the branch to compare with: --base REF.";
   throw usageError("git.no-default-branch", "This repository's default branch could not be told.", hint);

@@ -46,7 +46,7 @@ export async function attemptGit(
   options: GitOptions,
   run: RunOptions = {},
 ): Promise<GitResult> {
-  const result = await execa("git", args, {
+  const child = execa("git", args, {
     cwd: run.cwd ?? cwd,
     env: { ...environmentFor(options), ...run.env },
     extendEnv: false,
@@ -58,6 +58,11 @@ export async function attemptGit(
     cancelSignal: options.signal,
     reject: false,
   });
+  // Git leaves its transport helper behind when it is killed, and a stalled one would hold the pipes open for ever.
+  child.once("exit", (_, signal) => {
+    if (signal) for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+  });
+  const result = await child;
   const command = describe(args);
   // Ctrl-C reaches git too, and its death may be noticed before our own signal is.
   if (options.signal?.aborted || result.signal === "SIGINT") {

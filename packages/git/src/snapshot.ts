@@ -46,7 +46,9 @@ export function snapshot(source: Repository, { staged = false }: { staged?: bool
     const plain = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.hooksPath=/dev/null"];
     if (!staged) {
       const add = [...plain, "add", "--all", "--ignore-errors"];
-      const added = await repository.attempt(add, onCopy);
+      let added = await repository.attempt(add, onCopy);
+      // Only a git that has this flag refuses a file outside a sparse checkout's folders.
+      if (added.stderr.includes("sparse-checkout")) added = await repository.attempt([...add, "--sparse"], onCopy);
       if (!added.ok && !onlyEmptyNestedRepositories(added.stderr)) throw gitFailure(add, added);
     }
     const written = await repository.attempt([...plain, "write-tree"], onCopy);

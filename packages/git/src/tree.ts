@@ -1,3 +1,6 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { ifExists } from "@planwerk/core/fs";
 import type { Repository } from "./repository.js";
 import { gitFailure } from "./run.js";
 
@@ -7,6 +10,8 @@ export interface TreeEntry {
   /** In bytes. */
   size: number;
   oid: string;
+  /** A partial clone has not downloaded it, so `size` is 0. Reading it downloads it. */
+  absent?: true;
 }
 
 /** The files of one commit or tree. Nothing outside it can be reached, by `..` or by a link. */
@@ -59,13 +64,30 @@ function sharedListing(repository: Repository, id: string): Listing {
 }
 
 async function listEntries(repository: Repository, ref: string, only: readonly string[] = []): Listing {
-  const flags = ["-r", "-z", "--long", "--full-tree", "--end-of-options"];
-  const listing = await repository.run(["--literal-pathspecs", "ls-tree", ...flags, ref, ...only]);
+  // Asked for sizes, a partial clone would download every file that it lacks, one request each.
+  const partial = await isPartialClone(repository);
+  const flags = ["-r", "-z", "--full-tree", ...(partial ? [] : ["--long"])];
+  const listing = await repository.run(["--literal-pathspecs", "ls-tree", ...flags, "--end-of-options", ref, ...only]);
+  const sizes = partial ? await downloadedSizes(repository, ref) : undefined;
   const entries = new Map<string, TreeEntry>();
-  for (const [, mode = "", oid = "", size, path = ""] of listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0/g)) {
-    entries.set(path, { path, kind: KINDS[mode] ?? "file", size: Number(size) || 0, oid });
+  for (const [, mode = "", oid = "", size, path = ""] of listing.matchAll(/(\d+) \w+ (\w+) *(\S*)\t([^\0]+)\0/g)) {
+    const kind = KINDS[mode] ?? "file";
+    const absent = sizes && kind !== "submodule" && !sizes.has(oid);
+    entries.set(path, { path, kind, size: sizes?.get(oid) ?? (Number(size) || 0), oid, ...(absent && { absent }) });
   }
   return entries;
+}
+
+async function isPartialClone({ commonDir }: Repository): Promise<boolean> {
+  const packs = (await ifExists(readdir(join(commonDir, "objects/pack")))) ?? [];
+  return packs.some((name) => name.endsWith(".promisor"));
+}
+
+async function downloadedSizes(repository: Repository, ref: string): Promise<Map<string, number>> {
+  const flags = ["--objects", "--no-object-names", "--no-walk", "--missing=allow-any"];
+  const input = await repository.run(["rev-list", ...flags, "--end-of-options", ref, "--"]);
+  const sizes = await repository.run(["cat-file", "--batch-check=%(objectname) %(objectsize)"], { input });
+  return new Map([...sizes.matchAll(/^(\w+) (\d+)$/gm)].map(([, oid = "", size]) => [oid, Number(size)]));
 }
 
 /** Reads that are asked for in the same turn of the event loop share one git process. */

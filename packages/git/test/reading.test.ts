@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import {
   attributesAt,
@@ -14,7 +16,7 @@ import {
   treeAt,
 } from "@planwerk/git";
 import { cleanEnvironment, cloneRepository, createRepository, temporaryDirectory, writeFiles } from "@planwerk/testkit";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 
 const open = (repo, env = {}) => openRepository(repo.dir, { env: { ...repo.env, ...env } });
 const lines = (count) => Array.from({ length: count }, (_, line) => `line ${line}\n`).join("");
@@ -135,4 +137,43 @@ test("wrong input is a usage error that names its cause", async () => {
   const repository = await open(createRepository());
   await expect(resolveCommit(repository, "HEAD")).rejects.toMatchObject(usage("git.no-commits"));
   await expect(resolveCommit(repository, "--all")).rejects.toMatchObject(usage("git.unknown-ref"));
+});
+
+test("a tag cannot stand in for the default branch", async () => {
+  const repo = createRepository({ "a.txt": "one\n" });
+  const tip = repo.git("rev-parse", "HEAD");
+  repo.git("checkout", "--quiet", "-b", "topic");
+  repo.git("tag", "main", repo.commit("Work"));
+  const repository = await open(repo);
+  expect(await resolveCommit(repository, (await defaultBranch(repository)).ref)).toBe(tip);
+});
+
+test("a sparse partial clone is recorded and listed without its remote", async () => {
+  const origin = createRepository({ "in/a.txt": "one\n", "out/b.txt": "two\n" });
+  origin.git("config", "uploadpack.allowFilter", "true");
+  const clone = cloneRepository(`file://${origin.dir}`, "--filter=blob:none", "--sparse");
+  clone.git("sparse-checkout", "set", "in");
+  clone.git("remote", "set-url", "origin", `${origin.dir}-gone`);
+  clone.write({ "out/new.txt": "three\n" });
+
+  const { tree, repository } = await snapshot(await open(clone));
+  expect((await treeAt(repository, tree).list()).map(({ path, size, absent }) => [path, size, absent])).toEqual([
+    ["in/a.txt", 4, undefined],
+    ["out/b.txt", 0, true],
+    ["out/new.txt", 6, undefined],
+  ]);
+  expect((await treeAt(repository, "HEAD").list()).map(({ size }) => size)).toEqual([4, 0]);
+});
+
+test("a fetch from a server that never answers can be cancelled", async () => {
+  const cancellation = new AbortController();
+  const server = createServer(() => cancellation.abort()).listen(0, "127.0.0.1");
+  onTestFinished(() => server.close().closeAllConnections());
+  await once(server, "listening");
+  const env = cleanEnvironment();
+  const url = `http://127.0.0.1:${server.address().port}/shop.git`;
+  await expect(temporaryCheckout({ url }, { env, signal: cancellation.signal })).rejects.toMatchObject({
+    kind: "cancelled",
+  });
+  expect(readdirSync(env.TMPDIR)).toEqual([]);
 });

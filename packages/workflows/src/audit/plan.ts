@@ -81,9 +81,10 @@ function selected(entries: TreeEntry[], globs: readonly string[], name: string):
   throw usageError("audit.no-match", `No file of ${name} matches ${idle}.`, hint);
 }
 
-function whyUnreadable({ path, kind, size }: TreeEntry): string | undefined {
+function whyUnreadable({ path, kind, size, absent }: TreeEntry): string | undefined {
   if (kind !== "file") return kind;
   if (BINARY.test(path)) return "binary";
+  if (absent) return "not downloaded in this partial clone";
   if (size === 0) return "empty";
   return size > MAX_FILE_BYTES ? "larger than 1 MB" : undefined;
 }
