@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { checkRequest } from "./check-request.js";
-import { readLogin } from "./claude/login.js";
+import { fingerprintOf, readLogin } from "./claude/login.js";
 import { checkInstallation } from "./claude/preflight.js";
 import type { Host } from "./converse.js";
 import { asRunnerError, cancelled } from "./errors.js";
@@ -44,6 +44,7 @@ export function createRunner(options: RunnerOptions = {}): Runner {
   return {
     preflight: async () => void (await host()),
     resolve: (tier) => ({ ...settings.tiers[tier] }),
+    fingerprint: async () => fingerprintOf(await readLogin(settings)),
     run,
     runAll: (requests) => fanOut(run, requests),
     usage: () => ledger.usage(),

@@ -8,6 +8,8 @@ export interface Runner {
   /** Throws a `RunnerError` of kind `usage` unless Claude Code is installed, recent enough and logged in. */
   preflight(): Promise<void>;
   resolve(tier: Tier): ModelChoice;
+  /** A digest of the settings that decide which model an alias such as `opus` stands for, for a cache key. */
+  fingerprint?(): Promise<string>;
   /** Runs one session to a reply that fits the request's schema, or throws a `RunnerError`. */
   run<T>(request: SessionRequest<T>): Promise<SessionResult<T>>;
   /**

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { ifExists, readText } from "@planwerk/core/fs";
+import { digest, ifExists, readText } from "@planwerk/core/fs";
 import * as z from "zod";
 import { RunnerError } from "../errors.js";
 import type { Settings } from "../options.js";
@@ -30,6 +30,16 @@ export async function readLogin({ env, passEnv, inheritUserConfig }: Settings): 
     env: allowedEnvironment({ ...env, ...userEnv }, [...passEnv, ...(inheritUserConfig ? Object.keys(userEnv) : [])]),
     settings: Object.fromEntries(Object.entries(user).filter(([key]) => isKept(key))),
   };
+}
+
+const CHOOSES_MODEL = /^(?:ANTHROPIC_\w*MODEL|CLAUDE_CODE_USE_\w+)$/;
+
+/** Changes with the provider, the gateway and what each alias is pinned to. A new key does not change it. */
+export function fingerprintOf({ env, settings }: Login): string {
+  const choices = Object.entries(env).filter(([name]) => CHOOSES_MODEL.test(name));
+  // A local proxy may listen on another port each time.
+  const gateway = env.ANTHROPIC_BASE_URL?.replace(/:\d+(?=\/|$)/, "");
+  return digest(JSON.stringify([choices.sort(), gateway, settings.modelOverrides]));
 }
 
 async function readUserSettings(path: string): Promise<z.infer<typeof UserSettings>> {

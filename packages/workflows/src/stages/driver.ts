@@ -134,6 +134,7 @@ export async function stoppingAtLimits<T>(services: Services, work: (services: S
   const watched: Runner = {
     preflight: () => runner.preflight(),
     resolve: (tier) => runner.resolve(tier),
+    fingerprint: runner.fingerprint?.bind(runner),
     usage: () => runner.usage(),
     run: (request) => runner.run(request),
     async runAll(requests) {

@@ -8,6 +8,7 @@ export function metered(services: Services): Services {
   const meter: Runner = {
     preflight: () => runner.preflight(),
     resolve: (tier) => runner.resolve(tier),
+    fingerprint: runner.fingerprint?.bind(runner),
     async run(request) {
       const [outcome] = await meter.runAll([request]);
       if (outcome?.status === "done") return outcome;

@@ -102,7 +102,7 @@ function requestFor<Input, Reply>(
 
 async function lookUp<Reply>(request: SessionRequest<Reply>, site: Site, services: Services): Promise<Job<Reply>> {
   if (!services.cache || !site.tree || request.access === "edit") return { request };
-  const key = cacheKey(request, site, services);
+  const key = await cacheKey(request, site, services);
   const entry = await services.cache.read(key);
   const stored = entry && request.reply.safeParse(entry.reply);
   if (!entry || !stored?.success) return { request, key };
@@ -115,7 +115,11 @@ async function lookUp<Reply>(request: SessionRequest<Reply>, site: Site, service
 }
 
 /** A digest of everything that was sent and could be read, so no list of flags has to be kept in step with it. */
-function cacheKey({ prompt, reply, tier, access, web }: SessionRequest, site: Site, { runner }: Services): string {
+async function cacheKey(
+  { prompt, reply, tier, access, web }: SessionRequest,
+  site: Site,
+  { runner }: Services,
+): Promise<string> {
   const { tree, directories = [], revisions = [], incidental = "" } = site;
   // A temporary directory has another path on every run.
   const texts = [prompt.system, prompt.shared, prompt.task].map((text = "") =>
@@ -128,5 +132,6 @@ function cacheKey({ prompt, reply, tier, access, web }: SessionRequest, site: Si
   );
   const schema = z.toJSONSchema(reply, { io: "input", unrepresentable: "any" });
   const readable = [tree, ...directories.map((directory) => directory.digest), ...revisions];
-  return digest(JSON.stringify([texts, schema, runner.resolve(tier), access, web, readable]));
+  const model = [runner.resolve(tier), await runner.fingerprint?.()];
+  return digest(JSON.stringify([texts, schema, model, access, web, readable]));
 }
