@@ -1,14 +1,11 @@
 import type { Command } from "commander";
-import { reportFailure } from "./exit.js";
+import { EXIT, reportFailure } from "./exit.js";
 import { createProgram, expandShorthand } from "./program.js";
 
 export async function main(args: readonly string[]): Promise<void> {
   const cancellation = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => cancellation.abort());
-  // A reader such as `head` may close the pipe early, which is no failure of ours.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
+  watchOutput();
 
   const { signal } = cancellation;
   const program = createProgram(signal);
@@ -18,6 +15,19 @@ export async function main(args: readonly string[]): Promise<void> {
   } catch (error) {
     process.exitCode = reportFailure(error, { verbose: program.opts().verbose, signal });
   }
+}
+
+/** A reader such as `head` may close a pipe early, which is no failure of ours. A result lost to a full disk is one. */
+function watchOutput(): void {
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
+    if (code === "EPIPE") return;
+    process.stderr.write(`error: The result could not be written: ${message}\nSend it elsewhere, and run again.\n`);
+    // The command sets its own code later, so this one has to come last.
+    process.once("exit", () => {
+      process.exitCode = EXIT.unfinished;
+    });
+  });
 }
 
 /** A session's shell can expand file names into any argument of a search, and must not get them back in an error. */

@@ -81,3 +81,14 @@ test("a missing Claude login is found before anything is fetched", async () => {
   });
   expect(github.requests).toEqual([]);
 });
+
+test("a merged or closed pull request is still reviewed against the base that it had", async () => {
+  const { github, origin } = await hosted();
+  origin.commit("main", "Move on", { "later.js": "later();\n" });
+  origin.openPull({ head: "topic" }).close();
+  origin.openPull({ head: "topic" }).merge();
+  const { json } = await scenario(temporaryDirectory(), reviewer(), github.env);
+  for (const pull of ["acme/shop#1", "acme/shop#2"]) {
+    expect((await json("review", pull, "--dry-run")).sessions[0].files).toEqual(["src/cart.js"]);
+  }
+});

@@ -101,7 +101,11 @@ function parseSection(section: string): DiffFile[] {
 }
 
 function describeFile(patch: StructuredPatch, hunks: DiffHunk[], section: string): DiffFile {
-  const [oldPath, path] = pathsOf(patch);
+  const [parsedOldPath, parsedPath] = pathsOf(patch);
+  // The parser trims names, and one may start or end with a space.
+  const samePath = /^diff --git a\/(.+) b\/\1\n/.exec(section)?.[1];
+  const oldPath = samePath ?? /\n(?:rename|copy) from (?!")(.+)/.exec(section)?.[1] ?? parsedOldPath;
+  const path = samePath ?? /\n(?:rename|copy) to (?!")(.+)/.exec(section)?.[1] ?? parsedPath;
   const unchangedMode = /\nindex \w+\.\.\w+ (\d+)/.exec(section)?.[1];
   const { oldMode = unchangedMode, newMode = unchangedMode } = patch;
   const isBinary = patch.isBinary || section.includes("\nGIT binary patch\n");

@@ -121,6 +121,10 @@ async function runReview(invocation: Invocation<Flags>, opened: OpenChange): Pro
   const settings = reportSettings(invocation.flags, config.review);
   const options = await optionsOf(invocation, opened);
   const result = await withServices(invocation, config, (services) => review(change, options, services));
+  if (result.files.length === 0 && !change.pull && !invocation.flags.staged) {
+    const message = "To review commits that the base already holds, name an earlier one, as in --base HEAD~1.";
+    invocation.progress.onEvent({ type: "step", message });
+  }
   const credit = attribution("Reviewed by", result.models);
   const markdown = (shown: Finding[]) => reviewMarkdown(result, { shown, attribution: credit });
   await printReport(invocation, result, settings, {

@@ -1,5 +1,6 @@
 import { type Commit, commitsBetween, type Repository, type TreeReader, treeAt } from "@planwerk/git";
 import type { PullRequest } from "@planwerk/github";
+import type { FileRecord } from "@planwerk/hygiene";
 import type { ChangeView } from "@planwerk/prompts";
 
 /** A change that is ready to be read: two versions of the code, and a checkout for sessions. */
@@ -19,7 +20,10 @@ export interface Change {
   rules: TreeReader;
   intent: ChangeView["intent"];
   branch?: string;
+  /** The change is the index, and a tracked file on disk differs from it. */
   staged?: boolean;
+  /** Work in the checkout that the diff cannot hold. */
+  unseen?: FileRecord[];
   pull?: PullRequest;
   dispose(): Promise<void>;
 }

@@ -1,4 +1,6 @@
+import { redact } from "@planwerk/core";
 import {
+  changedPaths,
   currentBranch,
   defaultBranch,
   emptyTree,
@@ -10,6 +12,7 @@ import {
   snapshot,
   treeAt,
 } from "@planwerk/git";
+import type { FileRecord } from "@planwerk/hygiene";
 import { type Change, commitMessages } from "./change.js";
 import type { Surroundings } from "./services.js";
 
@@ -31,21 +34,27 @@ export async function openLocalChange(
     currentBranch(checkout),
     findBase(checkout, options),
   ]);
-  const onDisk = options.staged ? await workingTree(checkout) : "";
   const { tree, repository, dispose } = await snapshot(checkout, options);
-  return {
-    name: options.staged ? "staged changes" : (branch ?? "HEAD"),
-    repository,
-    base,
-    head: tree,
-    tree: tree + onDisk,
-    rulesRef,
-    rules: treeAt(repository, rulesRef),
-    intent: { commits },
-    branch,
-    staged: options.staged,
-    dispose,
-  };
+  try {
+    const onDisk = options.staged ? await workingTree(repository, tree) : undefined;
+    return {
+      name: options.staged ? "staged changes" : redact(branch ?? "HEAD"),
+      repository,
+      base,
+      head: tree,
+      tree: tree + (onDisk?.tree ?? ""),
+      rulesRef,
+      rules: treeAt(repository, rulesRef),
+      intent: { commits },
+      branch,
+      staged: onDisk?.differs,
+      unseen: options.staged ? [] : await editedSubmodules(repository, tree),
+      dispose,
+    };
+  } catch (error) {
+    await dispose();
+    throw error;
+  }
 }
 
 async function findBase(
@@ -59,13 +68,32 @@ async function findBase(
   }
   const head = await resolveCommit(checkout, "HEAD");
   const rulesRef = await resolveCommit(checkout, ref ?? (await defaultBranch(checkout)).ref);
-  const base = await mergeBase(checkout, rulesRef, head);
+  const base = await mergeBaseOfWork(checkout, rulesRef, head);
   return { base, rulesRef, commits: await commitMessages(checkout, base, head) };
 }
 
-/** Sessions read the files on disk even when the change is the index, so the cache must know those too. */
-async function workingTree(checkout: Repository): Promise<string> {
-  const { tree, dispose } = await snapshot(checkout);
-  await dispose();
-  return tree;
+/** While the base branch is being merged in, the files already hold its commits, which are no part of the change. */
+async function mergeBaseOfWork(checkout: Repository, tip: string, head: string): Promise<string> {
+  const [own, incoming] = await Promise.all([mergeBase(checkout, tip, head), findCommit(checkout, "MERGE_HEAD")]);
+  const merged = incoming && (await checkout.attempt(["merge-base", tip, head, incoming])).stdout.trim();
+  return merged || own;
+}
+
+/**
+ * Sessions read the files on disk even when the change is the index, so the cache must know those too. They are sent to
+ * the index only if the two differ: under `git commit --all` they would see the index from before the commit.
+ */
+async function workingTree(view: Repository, index: string): Promise<{ tree: string; differs: boolean }> {
+  const { tree, repository, dispose } = await snapshot(view);
+  const edits = await changedPaths(repository, index, tree).finally(dispose);
+  return { tree, differs: edits.some(({ status }) => status !== "added") };
+}
+
+/** A diff holds only a submodule's commit, so uncommitted work in one is listed. */
+async function editedSubmodules(repository: Repository, tree: string): Promise<FileRecord[]> {
+  if (!(await treeAt(repository, tree).list()).some(({ kind }) => kind === "submodule")) return [];
+  const status = await repository.run(["status", "--porcelain=2", "-z", "--no-renames", "--ignore-submodules=none"]);
+  const edited = status.split("\0").map((entry) => /^1 .. S.(?:M.|.U)(?: \S+){5} (.+)/s.exec(entry)?.[1]);
+  const reason = "a submodule with uncommitted work; run the review inside it";
+  return edited.flatMap((path) => (path ? { path, status: "excluded", reason } : []));
 }

@@ -1,6 +1,7 @@
 import { usageError } from "@planwerk/core";
 import { type ChangedPath, changedPaths, diffBetween } from "@planwerk/git";
 import { type DiffFile, type FileRecord, parseDiff } from "@planwerk/hygiene";
+import { sortBinaries } from "./binaries.js";
 import type { Change } from "./change.js";
 import { exclusionsFor } from "./exclusions.js";
 
@@ -12,14 +13,13 @@ export interface ChangeContent {
   changed: ChangedPath[];
   /** The files that a model should read. */
   diff: DiffFile[];
+  /** The rest, each with its reason. Source that cannot be shown is `unreviewed`. */
   excluded: FileRecord[];
 }
 
 /** Sorts a change's files into those to review and those to list, and parses the diff of the former. */
-export async function readChange(
-  { repository, base, head, rulesRef }: Change,
-  ignore: readonly string[] = [],
-): Promise<ChangeContent> {
+export async function readChange(change: Change, ignore: readonly string[] = []): Promise<ChangeContent> {
+  const { repository, base, head, rulesRef, unseen = [] } = change;
   const changed = await changedPaths(repository, base, head);
   const paths = changed.flatMap(({ path, oldPath }) => [path, oldPath]);
   const whyExcluded = await exclusionsFor(repository, paths, { ref: rulesRef, ignore });
@@ -35,15 +35,29 @@ export async function readChange(
   if (wanted.length > MAX_FILES) throw tooLarge(`${wanted.length} files, and the limit is ${MAX_FILES}`);
 
   const text = await diffBetween(repository, base, head, excluded.length > 0 ? wanted : undefined);
-  if (text.length > MAX_DIFF_MB * 2 ** 20) throw tooLarge(`a diff of more than ${MAX_DIFF_MB} MB`);
+  const files = parseWithinLimit(text, wanted);
+  const { sources, leftOut } = await sortBinaries(
+    change,
+    files.filter(({ kind }) => kind === "binary"),
+  );
+  const forced = parseWithinLimit(await diffBetween(repository, base, head, sources, { asText: true }), sources);
+  const diff = [...files.filter(({ kind }) => kind !== "binary"), ...forced];
+  return { changed, diff, excluded: [...excluded, ...leftOut, ...unseen, ...lost(wanted, [...diff, ...leftOut])] };
+}
 
-  const files = parseDiff(text);
-  const binaries = files.filter((file) => file.kind === "binary");
-  return {
-    changed,
-    diff: files.filter((file) => file.kind !== "binary"),
-    excluded: [...excluded, ...binaries.map(({ path }) => ({ path, status: "excluded" as const, reason: "binary" }))],
-  };
+function parseWithinLimit(text: string, wanted: readonly ChangedPath[]): DiffFile[] {
+  if (text.length > MAX_DIFF_MB * 2 ** 20) throw tooLarge(`a diff of more than ${MAX_DIFF_MB} MB`);
+  // Where a folder took a file's place, git also prints the excluded files in it.
+  const paths = new Set(wanted.flatMap(({ path, oldPath }) => [path, oldPath]));
+  return parseDiff(text).filter(({ path }) => paths.has(path));
+}
+
+/** Whatever git or the parser makes of a name, no file may drop out unlisted. */
+function lost(wanted: readonly ChangedPath[], accounted: readonly { path: string }[]): FileRecord[] {
+  const known = new Set(accounted.map(({ path }) => path));
+  return wanted
+    .filter(({ path }) => !known.has(path))
+    .map(({ path }) => ({ path, status: "unreviewed", reason: "its diff could not be read" }));
 }
 
 function tooLarge(size: string): Error {
