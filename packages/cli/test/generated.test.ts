@@ -36,7 +36,7 @@ function configRows({ properties }, prefix = "") {
           [
             code(prefix + key),
             schema.enum?.join(", ").toLowerCase() ??
-              { array: "list", object: "see [checks](checks.md)" }[schema.type] ??
+              { array: "list", object: "see [checks](check.md)" }[schema.type] ??
               schema.type,
             schema.description,
           ],
