@@ -72,8 +72,15 @@ test("a wrong finding is named by position and field, and the rest is reported",
   const { code, stdout, stderr } = await run("a.json", "--base", "main", "--min-severity", "blocking");
   expect(code).toBe(0);
   expect(stderr).toContain('a.json: finding 2, severity: "spicy" is not valid');
-  expect(stdout).toContain("critical=1 warning=0 info=0 unverified=0 recommendation=HOLD");
-  expect(stdout).toContain("1 of 2 findings could not be read");
+  expect(stdout).toContain("critical=2 warning=0 info=0 unverified=0 recommendation=HOLD");
+  expect(stdout).toContain("finding 2, severity");
+});
+
+test("a blocker with an odd severity fails the run, and the terminal says why", async () => {
+  const run = offline(shop(), { "a.json": [{ ...overrun, severity: "showstopper" }] });
+  const { code, stdout } = await run("a.json", "--fail-on", "critical", "--format", "terminal");
+  expect(code).toBe(1);
+  expect(stdout).toContain("a.json: finding 1, severity");
 });
 
 test("a file that is missing or holds no findings is a usage error, and an unfinished run is not green", async () => {

@@ -1,17 +1,19 @@
-// Scores groupDuplicates on own cases and on DATA/duplicate-findings. Every third entry was held out while the rule was tuned.
+// Scores groupDuplicates on own cases and on DATA/duplicate-findings.
+// Held out from tuning: wordings-unseen.txt, and every third pull request of the data.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Labelled, passPairs, score } from "./score.js";
 import { findingPairs, readWordings } from "./wordings.js";
 
+type Parts = Record<string, Labelled[][]>;
 type Replay = (findings: Labelled[]) => Labelled[][];
 
 const PAIR_COLUMNS = ["precision", "recall", "duplicates"];
 const whole: Replay = (findings) => [findings];
 const byPasses = { "two passes at a time": passPairs, "all passes at once": whole };
 
-const places = readWordings();
-console.table(rows(places, { "each pair of findings alone": findingPairs, "a place at a time": whole }), PAIR_COLUMNS);
+const byFindings = { "each pair of findings alone": findingPairs, "a place at a time": whole };
+console.table(rows({ tuning: readWordings(), "held out": readWordings("wordings-unseen") }, byFindings), PAIR_COLUMNS);
 console.log("own cases on overlapping lines, target: recall 0.90 at precision 0.98");
 
 const folder = join(process.argv[2] ?? "", "duplicate-findings");
@@ -25,19 +27,19 @@ if (process.argv[2] && existsSync(folder)) {
   console.log("skipped: pass --data DIR, a folder that holds duplicate-findings/");
 }
 
-function read(name: string): Labelled[][] {
+function read(name: string): Parts {
   const lines = readFileSync(join(folder, `${name}.jsonl`), "utf8")
     .trim()
     .split("\n");
-  return lines.map((line) => JSON.parse(line).findings);
-}
-
-function rows(all: Labelled[][], replays: Record<string, Replay>) {
-  const parts = {
+  const all = lines.map((line) => JSON.parse(line).findings);
+  return {
     tuning: all.filter((_, index) => index % 3 !== 2),
     "held out": all.filter((_, index) => index % 3 === 2),
     all,
   };
+}
+
+function rows(parts: Parts, replays: Record<string, Replay>) {
   const rounded = (batches: Labelled[][]) =>
     Object.fromEntries(Object.entries(score(batches)).map(([key, value]) => [key, Number(value.toFixed(3))]));
   return Object.fromEntries(

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import type { Labelled } from "./score.js";
 
 /** The project's own cases: for each place, two passes' findings on overlapping lines. */
-export function readWordings(): Labelled[][] {
-  const text = readFileSync(new URL("../test/fixtures/wordings.txt", import.meta.url), "utf8");
+export function readWordings(name = "wordings"): Labelled[][] {
+  const text = readFileSync(new URL(`../test/fixtures/${name}.txt`, import.meta.url), "utf8");
   const [, ...blocks] = text.trim().split("\n\n");
   return blocks.map((block) =>
     block.split("\n").map((row, index) => {

@@ -1,9 +1,9 @@
 import { compact } from "./collections.js";
 import { HygieneError } from "./error.js";
 import type { PassFinding } from "./merge/merge.js";
-import { isObject, normalizeFindings, type ReadProblem } from "./read/finding.js";
+import { describeProblem, isObject, normalizeFindings, type ReadProblem } from "./read/finding.js";
 import type { Draft, PassRecord } from "./schema.js";
-import { plural } from "./text.js";
+import { GROUPING_PASS } from "./verdict.js";
 
 /** What one finder, model or linter reported. */
 export interface Pass {
@@ -30,6 +30,8 @@ export interface IntakeOptions {
 
 /** Fields that hold a name or a label. Redacting them would break the finding. */
 const NOT_PROSE = new Set(["file", "severity", "confidence", "status"]);
+
+const MOST_REASONS = 5;
 
 /** Reads the passes' findings into one list of fresh copies. */
 export function takeIn(passes: readonly Pass[], { root, redact }: IntakeOptions) {
@@ -86,13 +88,20 @@ function asReported(finding: Draft, pass: string, titleOfId: Map<string | undefi
   });
 }
 
-/** A pass that gave nothing readable has failed. It must not look like one that found nothing. */
-function recordOf({ name, status = "done", reason, findings }: Pass, problems: ReadProblem[]): PassRecord {
-  const unreadable = new Set(problems.filter(({ kept }) => !kept).map(({ position }) => position)).size;
-  if (unreadable === 0 || status !== "done") return compact({ name, status, reason });
+/**
+ * The record names each problem that bears on the verdict, so that every format shows it. An entry that was left out
+ * may have been a blocker, so its pass has failed.
+ */
+function recordOf({ name: given, status = "done", reason }: Pass, problems: ReadProblem[]): PassRecord {
+  // The verdict forgives a failure under that name.
+  const name = given === GROUPING_PASS ? `${given} (finder)` : given;
+  const grave = problems.filter(({ kept, field }) => !kept || field === "severity");
+  if (grave.length === 0) return compact({ name, status, reason });
+  const listed = grave.toSorted((a, b) => Number(a.kept) - Number(b.kept)).slice(0, MOST_REASONS);
+  const more = grave.length > listed.length && `and ${grave.length - listed.length} more`;
   return {
     name,
-    status: unreadable === findings.length ? "failed" : "done",
-    reason: `${unreadable} of ${plural(findings.length, "finding")} could not be read`,
+    status: grave.every(({ kept }) => kept) ? status : "failed",
+    reason: [reason, ...listed.map(describeProblem), more].filter(Boolean).join(" | "),
   };
 }

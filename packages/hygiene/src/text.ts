@@ -20,7 +20,9 @@ export function codeLines(code: string): string[] {
   const filled = (line: string) => line.trim() !== "";
   const body = lines.slice(lines.findIndex(filled), lines.findLastIndex(filled) + 1);
   const fenced =
-    body.length > 2 && /^\s*```+[\w+#-]*\s*$/.test(body[0] ?? "") && /^\s*```+\s*$/.test(body.at(-1) ?? "");
+    body.length > 2 &&
+    /^\s*(?:```+|~~~+)[\w+#-]*\s*$/.test(body[0] ?? "") &&
+    /^\s*(?:```+|~~~+)\s*$/.test(body.at(-1) ?? "");
   return fenced ? body.slice(1, -1) : body;
 }
 

@@ -109,3 +109,12 @@ test("filters change what is shown and not the verdict; an unreviewed file does"
   expect(verdictOf({ findings, files: [{ path: "a", status: "excluded" }] })).toBe("HOLD");
   expect(verdictOf({ findings, files: [{ path: "a", status: "unreviewed" }] })).toBe("INCOMPLETE");
 });
+
+test("a verdict with its index as text, one piece of evidence and nulls is read", async () => {
+  const evidence = { file: "src/cart.ts", quote: "const guarded = check(cart);", absent: null };
+  const { findings } = await clean([finding({ severity: "CRITICAL" })], {
+    readFile: () => evidence.quote,
+    verifyClaims: () => [{ index: "0", verdict: "Refuted", reason: "It is checked.", evidence }],
+  });
+  expect(findings).toMatchObject([{ claim_check: "refuted" }]);
+});

@@ -1,6 +1,13 @@
 import { createRequire } from "node:module";
 import { cleanFindings, normalizeFindings, ReportedFinding } from "@planwerk/hygiene";
-import { readFindings, readPass, renderAnnotations, renderRdjson, renderSarif } from "@planwerk/hygiene/report";
+import {
+  readFindings,
+  readPass,
+  renderAnnotations,
+  renderMarkdown,
+  renderRdjson,
+  renderSarif,
+} from "@planwerk/hygiene/report";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { change, clean, finding } from "./helpers.js";
@@ -12,6 +19,14 @@ describe("findings as models write them", () => {
   test.each([
     ["lower-case and spaced labels", { severity: " warning", confidence: "Likely", actionability: "AUTO_FIX" }],
     ["another scale", { severity: "Medium", confidence: "medium" }],
+    ["a decorated severity", { severity: "⚠️ **[Warning]**" }],
+    ["a severity under another name", { severity: undefined, level: "warn" }],
+    ["a range as a list", { line: [4, 6], line_end: undefined }],
+    ["a quote as a list of lines", { code_snippet: ["a", "b"] }],
+    ["a file name in backticks", { file: "`src/cart.ts`" }],
+    ["a location as text", { file: undefined, line: undefined, line_end: undefined, location: "src/cart.ts:4-6" }],
+    ["a location as an object", { file: null, line: undefined, location: { path: tidy.file, startLine: 4 } }],
+    ["advice as a suggestion", { action: undefined, suggestion: tidy.action }],
     ["lines as strings", { line: "4", line_end: " 6" }],
     ["a range as a string", { line: "L4-L6", line_end: null }],
     ["a reversed range", { line: 6, line_end: 4 }],
@@ -37,10 +52,10 @@ describe("findings as models write them", () => {
   test("a wrong entry is reported by position and field, and the rest is read", () => {
     const entries = [{ ...tidy, severity: "spicy" }, tidy, "text", { ...tidy, line_end: "soon" }, { severity: "INFO" }];
     const { findings, problems } = normalizeFindings(entries);
-    expect(findings).toEqual([tidy, { ...tidy, line_end: undefined }]);
+    expect(findings).toEqual([{ ...tidy, severity: "CRITICAL" }, tidy, { ...tidy, line_end: undefined }]);
     expect(problems).toMatchObject([
-      { position: 1, field: "severity", kept: false, entry: entries[0] },
-      { position: 3, field: "finding", kept: false },
+      { position: 1, field: "severity", kept: true },
+      { position: 3, field: "finding", kept: false, entry: "text" },
       { position: 4, field: "line_end", kept: true },
       { position: 5, field: "title", message: "it is missing" },
     ]);
@@ -56,6 +71,27 @@ describe("findings as models write them", () => {
     expect(readFindings([{ ...tidy, fix_options }]).findings[0].fix_options).toEqual([
       { id: "1", approach: "Cache it.", pros: "Quick; Small", effort: "MED" },
     ]);
+  });
+
+  test.each([
+    ["an unknown severity", { ...tidy, severity: "showstopper" }, "HOLD", "finding 2, severity"],
+    ["a number for a severity", { ...tidy, severity: 1 }, "HOLD", "finding 2, severity"],
+    ["no severity", { ...tidy, severity: undefined }, "HOLD", "finding 2, severity"],
+    ["a sentence for a finding", "The login is open to all.", "INCOMPLETE", "finding 2, finding"],
+  ])("%s is never green, and every format names it", async (_, entry, verdict, words) => {
+    const result = await clean([finding({ severity: "INFO", title: "Typo" }), entry], change({}, { "a.ts": "a\n" }));
+    expect(result.verdict).toBe(verdict);
+    expect(result.findings).toHaveLength(verdict === "HOLD" ? 2 : 1);
+    for (const render of [renderMarkdown, renderSarif, renderRdjson, renderAnnotations]) {
+      expect(render(result, { shown: [] })).toContain(words);
+    }
+  });
+
+  test("a reply that holds an error, and a failed pass of any name, are not green", async () => {
+    for (const name of ["bot", "grouping"]) {
+      const passes = [readPass(name, '{ "findings": [], "error": "rate limited" }')];
+      expect((await cleanFindings({ passes })).verdict).toBe("INCOMPLETE");
+    }
   });
 
   test("a pass with nothing readable has failed", async () => {
@@ -194,11 +230,12 @@ describe("writing", async () => {
 
   test("rdjson carries the safe suggestion, and no line for deleted code", () => {
     const range = { start: { line: 1 }, end: { line: 1 } };
-    const [first, second, third, ...rest] = JSON.parse(renderRdjson(report)).diagnostics;
+    const [notice, first, second, third, ...rest] = JSON.parse(renderRdjson(report)).diagnostics;
+    expect(notice).toMatchObject({ severity: "ERROR", code: { value: "incomplete" } });
     expect(first).toMatchObject({ severity: "ERROR", suggestions: [{ range, text: "  const total = 0;" }] });
     expect(second.location).toEqual({ path: file });
     expect([third.severity, rest]).toEqual(["INFO", []]);
-    expect(readFindings(renderRdjson(report)).findings[0]).toMatchObject({ title: findings[0].title, file, line: 1 });
+    expect(readFindings(renderRdjson(report)).findings[1]).toMatchObject({ title: findings[0].title, file, line: 1 });
   });
 
   test("an annotation is one line, whatever the text holds", () => {

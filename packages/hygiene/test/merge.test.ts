@@ -52,6 +52,17 @@ test("the rule keeps its measured level on the own cases", () => {
   expect(recall).toBeGreaterThanOrEqual(0.8);
 });
 
+test("the rule merges no different defects in the cases that it was not tuned on", () => {
+  const { precision, recall } = score(readWordings("wordings-unseen").flatMap(findingPairs));
+  expect(precision).toBeGreaterThanOrEqual(0.98);
+  expect(recall).toBeGreaterThanOrEqual(0.49);
+});
+
+test("hundreds of passes that agree give one group", () => {
+  const agreeing = Array.from({ length: 300 }, (_, pass) => at(`pass-${pass}`, 1, "Missing nil check on user"));
+  expect(sizes(...agreeing)).toEqual([300]);
+});
+
 describe("a merged finding", () => {
   const quote = "const name = getUser(id).name;";
   const code = change({}, { "src/cart.ts": `${filler(20)}${quote}\n` });

@@ -1,4 +1,5 @@
 import { checkQuotes, isSafeToApply, isUnverified } from "@planwerk/hygiene";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { change, clean, filler, finding } from "./helpers.js";
 
@@ -173,4 +174,38 @@ test("a reader that throws is reported, and the diff still grounds the quote", a
 test("a finding cannot bring its own good records", async () => {
   const checked = await check({ code_snippet: sum, snippet_check: "passed", claim_check: "confirmed" });
   expect(isSafeToApply(checked)).toBe(false);
+});
+
+test("a quote far from its line in a long file is found however it is cut, spaced or elided", () => {
+  const lines = filler(3000).trimEnd().split("\n");
+  const code = change({}, { "src/cart.ts": filler(3000), "other.ts": "export {};\n" });
+  const cuts = [
+    (line) => line.slice(2),
+    (line) => line.replaceAll(" ", ""),
+    (line) => line.replace("filler", "fil[REDACTED:key]er"),
+    (line) => line.slice(-6),
+  ];
+  return fc.assert(
+    fc.asyncProperty(fc.integer({ min: 1000, max: 2999 }), fc.nat(cuts.length - 1), async (index, cut) => {
+      const { findings } = await clean([finding({ line: 1, code_snippet: cuts[cut](lines[index]) })], code);
+      // The words before a gap may also match on an earlier line.
+      const [{ snippet_check, line, line_end = line }] = findings;
+      expect([snippet_check, line_end]).toEqual(["passed", index + 1]);
+    }),
+    { seed: 1, numRuns: 20 },
+  );
+});
+
+test.each([
+  ["a fence on one line", "```const filler20 = 20;```", 20],
+  ["a fence of tildes", "~~~js\nconst filler20 = 20;\n~~~", 20],
+  ["a code frame", "> 20 | const filler20 = 20;", 20],
+  ["the word line", "Line 20: const filler20 = 20;", 20],
+  ["a remark", "const filler20 = 20; // <-- never read", 20],
+  ["escaped line breaks", "const filler20 = 20;\\n\\tconst filler21 = 21;", 20],
+  ["a remark on invented code", "const ghost20 = 20; // const", 2],
+  ["single letters between gaps", [..."constfillerconstfiller"].join("..."), 2],
+])("a quote with %s", async (_, code_snippet, line) => {
+  const { findings } = await clean([finding({ line: 2, code_snippet })], change({}, { "src/cart.ts": filler(30) }));
+  expect(findings).toMatchObject([{ line, confidence: line === 20 ? "likely" : "uncertain" }]);
 });

@@ -76,6 +76,9 @@ function omissions({ findings, passes, files }: Report, shown: readonly Finding[
   const unlisted = leftOut.length - MAX_LISTED_FILES;
   return [
     ...passes.filter(({ status }) => status === "skipped").map(({ name, reason }) => `Skipped ${name}: ${reason}`),
+    ...passes
+      .filter(({ status, reason }) => status === "done" && reason)
+      .map(({ name, reason }) => `${name}: ${reason}`),
     ...leftOut.slice(0, MAX_LISTED_FILES).map(({ path, reason }) => `Not reviewed: ${path} (${reason})`),
     ...(unlisted > 0 ? [`Not reviewed: ${unlisted} more, which --format markdown lists`] : []),
     ...(hidden > 0 ? [`Findings hidden by the filters: ${hidden}`] : []),

@@ -1,11 +1,11 @@
-import { append, groupBy } from "../collections.js";
+import { append, floorIndex, groupBy } from "../collections.js";
 import { type Diff, type DiffFile, filesOf } from "../diff.js";
 import { messageOf } from "../error.js";
 import { isInsideCheckout } from "../read/path.js";
 import type { Side } from "../schema.js";
+import { GramIndex } from "./gram-index.js";
 import type { Needle } from "./quote.js";
 import { type Match, Source } from "./source.js";
-import { WordIndex } from "./word-index.js";
 
 type Content = string | null | undefined;
 
@@ -22,7 +22,15 @@ export interface CheckoutOptions {
   signal?: AbortSignal;
 }
 
+/** The changed files as one text, and where each starts in it. */
+interface ChangedText {
+  paths: string[];
+  starts: number[];
+  index: GramIndex;
+}
+
 const READS_AT_ONCE = 8;
+const DEEPEST_PATH = 64;
 
 /** The code under review, as far as the diff and the reader show it. Each file is read and prepared once. */
 export class Checkout {
@@ -31,19 +39,24 @@ export class Checkout {
   readonly #options: CheckoutOptions;
   readonly #files: readonly DiffFile[];
   readonly #changed: Map<string, DiffFile[]>;
-  readonly #byName: Map<string, DiffFile[]>;
+  /** From a changed file's name before or after the change, whole and less its first folders, to its path. */
+  readonly #byName = new Map<string, string[]>();
+  readonly #byTail = new Map<string, string[]>();
+  readonly #deleted = new Map<string, number[]>();
   readonly #sources = new Map<string, Promise<Source | undefined>>();
   readonly #shown = new Map<string, Source>();
-  #index?: Promise<{ paths: string[]; words: WordIndex }>;
+  #index?: Promise<ChangedText>;
 
   constructor(options: CheckoutOptions) {
     this.#options = options;
     this.#files = filesOf(options.diff ?? []);
     // A file that became a symlink appears twice: deleted, then added.
     this.#changed = groupBy(this.#files, (file) => file.path);
-    this.#byName = groupBy(this.#files, (file) => baseName(file.path));
-    for (const file of this.#files) {
-      if (file.status === "renamed") append(this.#byName, baseName(file.oldPath), file);
+    for (const { path, oldPath, status } of this.#files) {
+      for (const name of status === "renamed" ? [path, oldPath] : [path]) {
+        append(this.#byName, name, path);
+        for (const tail of tailsOf(name)) append(this.#byTail, tail, path);
+      }
     }
   }
 
@@ -53,20 +66,19 @@ export class Checkout {
 
   /** Whether the change deleted one of these lines of the base. */
   deletes(path: string, { line, end }: Match): boolean {
-    const hunks = this.#changed.get(path)?.[0]?.hunks ?? [];
-    return hunks
-      .filter((hunk) => hunk.oldStart <= end && line < hunk.oldStart + hunk.oldLines)
-      .some((hunk) =>
-        hunk.lines.some(({ kind, oldLine = 0 }) => kind === "deleted" && line <= oldLine && oldLine <= end),
-      );
+    const deleted = this.#deleted.get(path) ?? deletedLines(this.#changed.get(path)?.[0]);
+    this.#deleted.set(path, deleted);
+    const last = deleted[floorIndex(deleted, end)] ?? 0;
+    return line <= last && last <= end;
   }
 
   /** The file that a name means: itself, or the one changed file that it names with more, fewer or former folders. */
   async resolve(name: string): Promise<string> {
     if (this.#changed.has(name) || (await this.read(name, "head"))) return name;
-    const fits = (path: string) => `/${path}`.endsWith(`/${name}`) || name.endsWith(`/${path}`);
-    const files = (this.#byName.get(baseName(name)) ?? []).filter((file) => fits(file.path) || fits(file.oldPath));
-    const [only, another] = new Set(files.map((file) => file.path));
+    // A path is listed at most twice under one name, so three entries tell one file from several.
+    const longer = this.#byTail.get(name)?.slice(0, 3) ?? [];
+    const shorter = tailsOf(name).flatMap((tail) => this.#byName.get(tail) ?? []);
+    const [only, another] = new Set([...longer, ...shorter]);
     return only !== undefined && another === undefined ? only : name;
   }
 
@@ -105,18 +117,23 @@ export class Checkout {
     await Promise.all(Array.from({ length: READS_AT_ONCE }, work));
   }
 
-  /** The changed files that can hold the needle, judged by its rarest word. */
-  async changedFilesFor(needle: Needle): Promise<string[]> {
+  /** The changed files that hold the needle's longest part. */
+  async changedFilesFor(needle: Needle): Promise<Iterable<string>> {
+    if (this.#changed.size < 2) return this.#changed.keys();
     this.#index ??= this.#indexChangedFiles();
-    const { paths, words } = await this.#index;
-    return words.candidates(needle.words)?.map((position) => paths[position] ?? "") ?? paths;
+    return filesHolding(await this.#index, needle.longest);
   }
 
-  async #indexChangedFiles(): Promise<{ paths: string[]; words: WordIndex }> {
+  async #indexChangedFiles(): Promise<ChangedText> {
     const paths = [...this.#changed.keys()];
     await this.prefetch(paths);
-    const sources = await Promise.all(paths.map((path) => this.head(path)));
-    return { paths, words: new WordIndex(sources.map((source) => source?.lines.join("\n") ?? "")) };
+    const starts: number[] = [];
+    const texts: string[] = [];
+    for (const path of paths) {
+      starts.push((starts.at(-1) ?? 0) + (texts.at(-1)?.length ?? 0));
+      texts.push((await this.head(path))?.text ?? "");
+    }
+    return { paths, starts, index: new GramIndex(texts.join("")) };
   }
 
   async #load(path: string, side: Side): Promise<Source | undefined> {
@@ -139,6 +156,22 @@ export class Checkout {
   }
 }
 
-function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+function* filesHolding({ paths, starts, index }: ChangedText, part: string): Generator<string> {
+  let previous: string | undefined;
+  for (const position of index.positions(part)) {
+    const path = paths[floorIndex(starts, position)] ?? "";
+    if (path !== previous) yield path;
+    previous = path;
+  }
+}
+
+function deletedLines(file?: DiffFile): number[] {
+  const lines = file?.hunks.flatMap((hunk) => hunk.lines) ?? [];
+  return lines.filter(({ kind }) => kind === "deleted").map(({ oldLine = 0 }) => oldLine);
+}
+
+/** `a/b/c`, `b/c` and `c`. */
+function tailsOf(path: string): string[] {
+  const parts = path.split("/").slice(-DEEPEST_PATH);
+  return parts.map((_, index) => parts.slice(index).join("/"));
 }

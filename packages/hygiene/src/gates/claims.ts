@@ -85,9 +85,19 @@ async function ask(claims: Draft[], { verifyClaims, signal }: ClaimOptions) {
 function readVerdict(entry: unknown): ClaimVerdict[] {
   if (!isObject(entry)) return [];
   const { index, verdict, reason, evidence } = entry;
-  const tidied = { index, verdict: String(verdict).toLowerCase(), reason: reason ?? "", evidence: evidence ?? [] };
+  const tidied = {
+    index: typeof index === "string" && /^\d+$/.test(index) ? Number(index) : index,
+    verdict: String(verdict).toLowerCase(),
+    reason: reason ?? "",
+    evidence: [evidence ?? []].flat().map(withoutNulls),
+  };
   const parsed = ClaimVerdict.safeParse(tidied);
   return parsed.success ? [parsed.data] : [];
+}
+
+/** A model that must fill every field of a schema writes null for the ones it does not use. */
+function withoutNulls(piece: unknown): unknown {
+  return isObject(piece) ? Object.fromEntries(Object.entries(piece).filter(([, value]) => value !== null)) : piece;
 }
 
 async function judge(

@@ -1,7 +1,7 @@
 import { minBy } from "../collections.js";
 import type { Draft, Side } from "../schema.js";
 import type { Checkout } from "./checkout.js";
-import { hasWords, isDistinctive, parseQuote, type Quote } from "./quote.js";
+import { hasWords, isDistinctive, parseQuote, type Quote, SHORTEST_QUOTE } from "./quote.js";
 import { distance, type Match, type Source } from "./source.js";
 
 export interface Location extends Match {
@@ -11,7 +11,6 @@ export interface Location extends Match {
 
 /** A line number that is off by no more than this still points at the same code. */
 const SLACK = 3;
-const SHORTEST_QUOTE = 3;
 
 /**
  * Finds a quote. In order: whole in the named file, whole in exactly one other changed file, or one distinctive line of
@@ -48,10 +47,10 @@ export async function locate(quote: Quote, finding: Draft, checkout: Checkout): 
 /** A short quote counts only where it cannot be chance: at the line that was named, or once in the file. */
 export function findWhole(quote: Quote, source: Source, line?: number): Match | undefined {
   return firstMatch(quote.whole, (needle) => {
-    if (needle.length < SHORTEST_QUOTE || !hasWords(needle)) return undefined;
+    if (needle.longest.length < SHORTEST_QUOTE || !hasWords(needle)) return undefined;
     const match = source.nearest(needle, line);
     if (!match || isDistinctive(needle) || (line && distance(match, line) <= SLACK)) return match;
-    return source.all(needle).length === 1 ? match : undefined;
+    return source.count(needle) === 1 ? match : undefined;
   });
 }
 

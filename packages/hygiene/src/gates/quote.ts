@@ -1,11 +1,12 @@
+import { minBy } from "../collections.js";
 import { codeLines, REDACTED, squeeze } from "../text.js";
 
 /** One reading of a quote, ready to be searched for. */
 export interface Needle {
   /** Literal runs in order. Any text may lie between two of them. */
   parts: string[];
-  /** The first part as it was written, less any word that is cut short: what an index can be asked for. */
-  words: string;
+  /** The part that an index is asked for. */
+  longest: string;
   /** The number of literal characters. */
   length: number;
 }
@@ -24,11 +25,16 @@ export interface Quote {
 /** Shorter code, such as `return err` or `if err != nil {`, turns up by chance. */
 export const DISTINCTIVE_LENGTH = 16;
 
+/** A quote needs one run of this many characters. Single letters between gaps match any code. */
+export const SHORTEST_QUOTE = 3;
+
 export const WORD = /\w+/g;
 const COMMENT_MARK = /^(?:\/\/+|\/?\*+|#+|--)/;
-const LINE_NUMBER = /^([+-]?)\s*L?\d+(?:\s+\d+(?=\s))?(?:\s*[:|→│] ?|\s|$)/;
+const LINE_NUMBER = /^(?:\s*>)?([+-]?)\s*(?:L|[Ll]ine )?\d+(?:\s+\d+(?=\s))?(?:\s*[:|→│] ?|\s|$)/;
 export const ELIDED_LINE = /^\s*(?:(?:\/\/|\/\*|#|--)\s*)?[[(]?(?:\.\.\.|…)(?:[\s\])].*)?$/;
 const DIFF_HEADER = /^(?:@@ |diff --git |--- a\/|\+\+\+ b\/)/;
+/** A remark that a model adds to a line, such as `// <-- unchecked`. */
+const REMARK = /(?<=\S)[ \t]+(?:\/\/|#|<--?|←) .*/g;
 const GAP = new RegExp(`${REDACTED.source}|\\.\\.\\.|…`);
 
 /** The form in which lines are compared. Comment marks go, because models quote a comment as running prose. */
@@ -36,9 +42,9 @@ export function comparable(line: string): string {
   return squeeze(line).replace(COMMENT_MARK, "");
 }
 
-/** Reads a quote in each of the ways that models decorate one: fences, line numbers, diff markers, elisions. */
+/** Reads a quote in each of the ways that models decorate one: fences, line numbers, diff markers, remarks, elisions. */
 export function parseQuote(text: string): Quote {
-  const raw = codeLines(text.replace(/^\s*`([^`\n]+)`\s*$/, "$1"));
+  const raw = codeLines(text.trim().startsWith("`") ? text.trim().replace(/^(`+)([^`\n]+)\1$/, "$2") : text);
   const unnumbered = withoutLineNumbers(raw.filter((line) => !DIFF_HEADER.test(line)));
   const marked = unnumbered.some((line) => /^\s*[+-]/.test(line));
   const side = (dropped: string) =>
@@ -46,6 +52,10 @@ export function parseQuote(text: string): Quote {
   const [after, before] = marked ? [side("-"), side("+")] : [unnumbered, unnumbered];
 
   const texts = new Set([raw, unnumbered, after, before].map((lines) => lines.join("\n")));
+  // Line breaks may have been escaped twice on their way through JSON.
+  if (raw.length === 1) texts.add(raw.join().replace(/\\[nt]/g, "\n"));
+  const bare = after.join("\n").replace(REMARK, "");
+  if (bare.trim().length >= DISTINCTIVE_LENGTH) texts.add(bare);
   const whole = [...texts].map((reading) => toNeedle(reading, REDACTED));
   for (const reading of texts) {
     if (!/\.\.\.|…/.test(reading)) continue;
@@ -64,7 +74,7 @@ export function parseQuote(text: string): Quote {
 }
 
 export function isDistinctive(needle: Needle): boolean {
-  return needle.length >= DISTINCTIVE_LENGTH && hasWords(needle);
+  return needle.length >= DISTINCTIVE_LENGTH && needle.longest.length >= SHORTEST_QUOTE && hasWords(needle);
 }
 
 export function hasWords(needle: Needle): boolean {
@@ -79,8 +89,6 @@ function withoutLineNumbers(lines: string[]): string[] {
 function toNeedle(text: string, gap: RegExp): Needle {
   const pieces = text.split(gap).filter((piece) => piece.trim() !== "");
   const parts = pieces.map((piece) => piece.split("\n").map(comparable).join("")).filter(Boolean);
-  // A word that touches a gap may be cut short.
-  const first = pieces[0] ?? "";
-  const words = gap.test(text) ? first.replace(/^\w+/, "").replace(/\b\w+$/, "") : first;
-  return { parts, words, length: parts.reduce((sum, part) => sum + part.length, 0) };
+  const longest = minBy(parts, (part) => -part.length) ?? "";
+  return { parts, longest, length: parts.reduce((sum, part) => sum + part.length, 0) };
 }

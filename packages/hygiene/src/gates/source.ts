@@ -1,6 +1,6 @@
 import { floorIndex, minBy } from "../collections.js";
+import { GramIndex } from "./gram-index.js";
 import { comparable, type Needle } from "./quote.js";
-import { WordIndex } from "./word-index.js";
 
 export interface Match {
   line: number;
@@ -16,17 +16,16 @@ const SMALL_TEXT = 20_000;
 
 /** The lines of one file, searchable without regard to white space. */
 export class Source {
-  readonly lines: readonly string[];
+  /** The lines in their comparable form, joined. */
+  readonly text: string;
   readonly #numbers: readonly number[];
-  readonly #text: string;
   /** Where each line starts in the text. */
   readonly #starts: number[] = [];
-  readonly #found = new Map<string, Match[]>();
-  #index?: WordIndex;
+  readonly #found = new Map<string, { matches: Match[]; lines: number[] }>();
+  #index?: GramIndex;
 
   /** `numbers` gives each line's number when only parts of the file are known. */
   constructor(lines: readonly string[], numbers = lines.map((_, index) => index + 1)) {
-    this.lines = lines;
     this.#numbers = numbers;
     const squeezed = lines.map(comparable);
     let length = 0;
@@ -34,7 +33,7 @@ export class Source {
       this.#starts.push(length);
       length += line.length;
     }
-    this.#text = squeezed.join("");
+    this.text = squeezed.join("");
   }
 
   hasLine(line: number): boolean {
@@ -46,32 +45,47 @@ export class Source {
     const index = floorIndex(this.#numbers, line);
     const cost = (match: Match) => distance(match, line) * 2 + Number(match.line !== line);
     const nearby = this.#search(needle, this.#offset(index - NEARBY_LINES), this.#offset(index + NEARBY_LINES + 1));
-    return minBy(nearby.length > 0 ? nearby : this.all(needle), cost);
+    if (nearby.length > 0) return minBy(nearby, cost);
+    const { matches, lines } = this.#everywhere(needle);
+    const before = floorIndex(lines, line);
+    return minBy(matches.slice(before, before + 2), cost);
   }
 
-  all(needle: Needle): Match[] {
+  count(needle: Needle): number {
+    return this.#everywhere(needle).matches.length;
+  }
+
+  #everywhere(needle: Needle): { matches: Match[]; lines: number[] } {
     const key = needle.parts.join(" ");
-    const matches = this.#found.get(key) ?? this.#searchAll(needle);
-    this.#found.set(key, matches);
-    return matches;
+    let found = this.#found.get(key);
+    if (!found) {
+      const matches = this.text.length > SMALL_TEXT ? this.#lookUp(needle) : this.#search(needle, 0, this.text.length);
+      found = { matches, lines: matches.map((match) => match.line) };
+      this.#found.set(key, found);
+    }
+    return found;
   }
 
-  #searchAll(needle: Needle): Match[] {
-    if (this.#text.length > SMALL_TEXT) this.#index ??= new WordIndex(this.lines);
-    const candidates = this.#index?.candidates(needle.words);
-    // Where even the rarest word is common, one scan beats many small ones.
-    if (!candidates || candidates.length * 100 > this.lines.length) return this.#search(needle, 0, this.#text.length);
-    const reach = needle.parts[0]?.length ?? 0;
-    const matches = candidates.flatMap((index) =>
-      this.#search(needle, Math.max(0, this.#offset(index) - reach), this.#offset(index + 1)),
-    );
-    return [...new Map(matches.map((match) => [match.line, match])).values()];
+  /** Searches only where the needle would start, given the places of its longest part. */
+  #lookUp(needle: Needle): Match[] {
+    this.#index ??= new GramIndex(this.text);
+    const earlier = needle.parts.slice(0, needle.parts.indexOf(needle.longest));
+    const reach = earlier.reduce((sum, part) => sum + part.length + LONGEST_GAP, 0);
+    const matches: Match[] = [];
+    let searched = 0;
+    for (const position of this.#index.positions(needle.longest)) {
+      for (const match of this.#search(needle, Math.max(searched, position - reach), position + 1)) {
+        if (match.line !== matches.at(-1)?.line) matches.push(match);
+      }
+      searched = position + 1;
+    }
+    return matches;
   }
 
   /** The matches that start in `[from, to)`, at most one to a line. */
   #search({ parts: [first = "", ...rest] }: Needle, from: number, to: number): Match[] {
     const matches: Match[] = [];
-    const window = this.#text.slice(from, to + first.length - 1);
+    const window = this.text.slice(from, to + first.length - 1);
     for (let at = window.indexOf(first); at >= 0; ) {
       const index = floorIndex(this.#starts, from + at);
       const end = this.#follow(rest, from + at + first.length);
@@ -85,7 +99,7 @@ export class Source {
   #follow(parts: string[], from: number): number | undefined {
     let position = from;
     for (const part of parts) {
-      const gap = this.#text.slice(position, position + LONGEST_GAP + part.length).indexOf(part);
+      const gap = this.text.slice(position, position + LONGEST_GAP + part.length).indexOf(part);
       if (gap < 0) return undefined;
       position += gap + part.length;
     }
@@ -93,7 +107,7 @@ export class Source {
   }
 
   #offset(index: number): number {
-    return this.#starts[Math.max(0, index)] ?? this.#text.length;
+    return this.#starts[Math.max(0, index)] ?? this.text.length;
   }
 
   #numberAt(offset: number): number {

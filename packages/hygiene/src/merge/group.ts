@@ -4,6 +4,12 @@ import { candidatePairs } from "./candidates.js";
 import { type Groupable, type Profile, profilesOf } from "./profile.js";
 import { closenessOf, margin } from "./similarity.js";
 
+/** Two clusters are compared by this many members each, so that thousands of passes cost no more per finding. */
+const SAMPLE = 16;
+
+/** The findings of one defect, by their pass. */
+type Cluster = Map<string, Profile>;
+
 /**
  * Groups the findings that report one defect. Every finding is in exactly one group, and groups and their members keep
  * the input's order. Which findings share a group does not depend on that order.
@@ -26,27 +32,36 @@ function keyOf({ pass, file, line, line_end, title, problem }: Groupable): strin
 }
 
 /** Joins the most alike pairs first. Returns each profile's cluster. */
-function cluster<T extends Groupable>(profiles: Profile<T>[]): (Profile[] | undefined)[] {
+function cluster<T extends Groupable>(profiles: Profile<T>[]): (Cluster | undefined)[] {
   const pairs: { a: Profile; b: Profile; score: number }[] = [];
   for (const [a, b] of candidatePairs(profiles)) {
     const score = marginOf(a, b);
     if (score >= 0) pairs.push({ a, b, score });
   }
-  const clusterOf = new Map<Profile, Profile[]>(profiles.map((profile) => [profile, [profile]]));
+  const clusterOf = new Map<Profile, Cluster>(profiles.map((one) => [one, new Map().set(one.finding.pass, one)]));
   for (const { a, b } of pairs.sort((x, y) => y.score - x.score)) {
-    const [left = [], right = []] = [clusterOf.get(a), clusterOf.get(b)];
-    if (!canJoin(left, right)) continue;
-    const joined = [...left, ...right];
-    for (const member of joined) clusterOf.set(member, joined);
+    const [left, right] = [clusterOf.get(a), clusterOf.get(b)];
+    if (!left || !right || left === right) continue;
+    const [small, large] = left.size < right.size ? [left, right] : [right, left];
+    if (!canJoin(small, large)) continue;
+    for (const [pass, member] of small) clusterOf.set(member, large.set(pass, member));
   }
   return profiles.map((profile) => clusterOf.get(profile));
 }
 
 /** A pass reports a defect once, and one good pair must not chain together clusters that are unlike on the whole. */
-function canJoin(left: Profile[], right: Profile[]): boolean {
-  if (left.some((a) => right.some((b) => a.finding.pass === b.finding.pass))) return false;
+function canJoin(small: Cluster, large: Cluster): boolean {
+  for (const pass of small.keys()) if (large.has(pass)) return false;
+  if (large.size === 1) return true;
+  const [left, right] = [sampleOf(small), sampleOf(large)];
   const margins = left.flatMap((a) => right.map((b) => marginOf(a, b)));
   return margins.reduce((sum, value) => sum + value) >= 0;
+}
+
+function sampleOf(cluster: Cluster): Profile[] {
+  const sample: Profile[] = [];
+  for (const member of cluster.values()) if (sample.push(member) === SAMPLE) break;
+  return sample;
 }
 
 function marginOf(a: Profile, b: Profile): number {

@@ -62,7 +62,12 @@ function weighByRarity(siblings: Profile[]): void {
   }
   for (const { weights } of siblings) {
     let squares = 0;
-    for (const [term, weight] of weights) squares += weight ** 2 / (spread.get(term) ?? 1);
-    for (const [term, weight] of weights) weights.set(term, weight / Math.sqrt(squares * (spread.get(term) ?? 1)));
+    // `forEach` allocates no pair per entry, which counts before the code is optimised.
+    weights.forEach((weight, term) => {
+      squares += weight ** 2 / (spread.get(term) ?? 1);
+    });
+    weights.forEach((weight, term) => {
+      weights.set(term, weight / Math.sqrt(squares * (spread.get(term) ?? 1)));
+    });
   }
 }

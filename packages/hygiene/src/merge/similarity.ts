@@ -59,12 +59,12 @@ export function margin(a: Profile, b: Profile, closeness: Closeness): number {
 function overlap(a: Profile, b: Profile): { cosine: number; shared: number } {
   let cosine = 0;
   let shared = 0;
-  for (const [term, weight] of a.weights) {
+  a.weights.forEach((weight, term) => {
     const other = b.weights.get(term);
-    if (other === undefined) continue;
+    if (other === undefined) return;
     cosine += weight * other;
     shared++;
-  }
+  });
   return { cosine, shared };
 }
 

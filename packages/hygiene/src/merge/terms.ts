@@ -2,8 +2,11 @@ import { stemmer } from "stemmer";
 import { CONCEPTS, FILLER } from "./vocabulary.js";
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}";
+/** A cheap first cut. The Unicode classes are slow, so they see only what is not ASCII, and only once. */
+const CHUNK = /[\w\x80-\uffff]+/g;
 const TOKEN = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}_])+`, "gu");
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
+const PLAIN_WORD = /^[A-Z]?[a-z\d]+$/;
 const WORD_BREAK = /_+|(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 
 /** Returns a function from a text to its terms, in order. It remembers words, so use one for a whole batch. */
@@ -11,11 +14,11 @@ export function createTokenizer(): (text: string) => string[] {
   const known = new Map<string, string[]>();
   return (text) => {
     const terms: string[] = [];
-    for (const token of text.match(/[^\0-\x7f]/.test(text) ? TOKEN : /\w+/g) ?? []) {
-      let own = known.get(token);
+    for (const chunk of text.match(CHUNK) ?? []) {
+      let own = known.get(chunk);
       if (!own) {
-        own = IS_UNSPACED.test(token) ? characterPairs(token) : wordTerms(token);
-        known.set(token, own);
+        own = /^\w+$/.test(chunk) ? wordTerms(chunk) : (chunk.match(TOKEN) ?? []).flatMap(tokenTerms);
+        known.set(chunk, own);
       }
       for (const term of own) terms.push(term);
     }
@@ -23,10 +26,13 @@ export function createTokenizer(): (text: string) => string[] {
   };
 }
 
+function tokenTerms(token: string): string[] {
+  return IS_UNSPACED.test(token) ? characterPairs(token) : wordTerms(token);
+}
+
 /** An identifier counts as itself and as its words, so that `userId` meets both `user_id` and "the user's id". */
 function wordTerms(token: string): string[] {
-  const words = token
-    .split(WORD_BREAK)
+  const words = (PLAIN_WORD.test(token) ? [token] : token.split(WORD_BREAK))
     .filter(Boolean)
     .map((word) => word.toLowerCase());
   const terms = words

@@ -25,7 +25,7 @@ export function readPass(name: string, document: unknown, options: ReadOptions =
   const findings = entriesOf(value, options).map((entry) =>
     isObject(entry) ? { ...entry, confirmed_by: null } : entry,
   );
-  const failed = at(value, "verdict") === "INCOMPLETE" || sarifFailed(value);
+  const failed = at(value, "verdict") === "INCOMPLETE" || Boolean(at(value, "error")) || sarifFailed(value);
   return failed
     ? { name, findings, status: "failed", reason: "The run that wrote it did not finish." }
     : { name, findings };

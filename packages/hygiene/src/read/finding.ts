@@ -8,7 +8,7 @@ export interface ReadProblem {
   position: number;
   field: string;
   message: string;
-  /** Whether the finding was kept without that field. If not, `entry` holds it as it came. */
+  /** Whether the finding was kept: without that field or, for `severity`, as CRITICAL. If not, `entry` holds it as it came. */
   kept: boolean;
   entry?: unknown;
 }
@@ -28,17 +28,22 @@ const FIELD_OF = lookup({
   file: "path filename file_path",
   line: "start_line line_start line_number lines",
   line_end: "end_line",
-  problem: "description message body",
+  severity: "level priority",
+  problem: "description message body comment explanation details",
   action: "recommendation",
   code_snippet: "snippet quote",
 });
 
 const SEVERITY_OF = lookup<Severity>({
   BLOCKING: "blocking blocker",
-  CRITICAL: "critical high error major",
+  CRITICAL: "critical high error major fatal severe",
   WARNING: "warning warn medium moderate",
-  INFO: "info low minor note nit suggestion",
+  INFO: "info low minor note nit nitpick trivial style suggestion informational",
 });
+
+/** A severity that cannot be read may be a blocker's. The finding holds the verdict until somebody has looked. */
+const ASSUMED_SEVERITY: Severity = "CRITICAL";
+const LINES_OF_TEXT = ["problem", "action", "code_snippet", "suggested_fix"];
 
 const CONFIDENCE_OF = lookup({ verified: "verified high", likely: "likely medium", uncertain: "uncertain low" });
 
@@ -56,7 +61,8 @@ export function normalizeFindings(entries: readonly unknown[], options: { root?:
 }
 
 export function describeProblem({ position, field, message, kept }: ReadProblem): string {
-  return `finding ${position}, ${field}: ${message}; ${kept ? "the field is ignored" : "the finding is left out"}`;
+  const remedy = field === "severity" ? `it counts as ${ASSUMED_SEVERITY}` : "the field is ignored";
+  return `finding ${position}, ${field}: ${message}; ${kept ? remedy : "the finding is left out"}`;
 }
 
 export function isObject(value: unknown): value is Fields {
@@ -65,7 +71,7 @@ export function isObject(value: unknown): value is Fields {
 
 function normalizeFinding(entry: unknown, root?: string) {
   if (!isObject(entry)) return { faults: [{ field: "finding", message: `expected an object, got ${show(entry)}` }] };
-  const fields = canonicalNames(entry);
+  const fields = canonicalNames(withLocation(entry));
   tidyLabels(fields);
   tidyPlace(fields, root);
   tidyText(fields);
@@ -78,7 +84,14 @@ function normalizeFinding(entry: unknown, root?: string) {
     message: fields[field] !== undefined ? `${show(fields[field])} is not valid (${message})` : "it is missing",
   }));
   const sound = Object.fromEntries(Object.entries(fields).filter(([field]) => !messages.has(field)));
-  return { finding: DraftSchema.safeParse(tidyText({ file: "", ...sound })).data, faults };
+  return { finding: DraftSchema.safeParse(tidyText({ file: "", severity: ASSUMED_SEVERITY, ...sound })).data, faults };
+}
+
+/** The place may come as `location`: either `a.ts:12` or an object with the usual fields. */
+function withLocation(entry: Fields): Fields {
+  const { location } = entry;
+  if (location === undefined || entry.file || entry.path) return entry;
+  return { ...entry, ...(isObject(location) ? location : { file: location }) };
 }
 
 /** Fields in snake_case under their planwerk names. A null or an empty text counts as absent. */
@@ -91,6 +104,11 @@ function canonicalNames(entry: Fields): Fields {
     if (alias) fields[alias] ??= value;
     else if (Object.hasOwn(Finding.shape, name)) fields[name] = value;
   }
+  // In a report `suggestion` is derived from `suggested_fix`. From a model it is advice.
+  if (fields.suggestion && !fields.suggested_fix && !fields.action) {
+    fields.action = fields.suggestion;
+    delete fields.suggestion;
+  }
   return fields;
 }
 
@@ -99,7 +117,7 @@ function tidyLabels(fields: Fields): void {
     const value = fields[field];
     if (typeof value === "string") fields[field] = read(value.trim().toLowerCase()) ?? value;
   };
-  tidy("severity", (label) => SEVERITY_OF.get(label));
+  tidy("severity", (label) => SEVERITY_OF.get(label.match(/[\p{L}\d]+/gu)?.join(" ") ?? ""));
   tidy("confidence", (label) => CONFIDENCE_OF.get(label));
   tidy("actionability", (label) => label.replace(/[\s_]+/, "-").replace("autofix", "auto-fix"));
   tidy("fix_class", (label) => label.toUpperCase());
@@ -119,10 +137,12 @@ function tidyOption(option: unknown): unknown {
 function tidyPlace(fields: Fields, root?: string): void {
   fields.file ??= "";
   if (typeof fields.file === "string") {
-    const [, path = fields.file, lines] = /^(.+?)(?::|#L)(\d+(?:-L?\d+)?)(?::\d+)?$/.exec(fields.file.trim()) ?? [];
+    const name = fields.file.trim().replace(/^`([^`]+)`$/, "$1");
+    const [, path = name, lines] = /^(.+?)(?::|#L)(\d+(?:-L?\d+)?)(?::\d+)?$/.exec(name) ?? [];
     fields.file = relativePath(path.trim(), root);
     if (lines) fields.line ??= lines;
   }
+  if (Array.isArray(fields.line) && fields.line.length === 2) fields.line = fields.line.join("-");
   for (const field of ["line", "line_end"]) {
     const [, first, last] = /^\s*L?(\d+)(?:\s*[-–]\s*L?(\d+))?\s*$/i.exec(String(fields[field])) ?? [];
     if (first) fields[field] = Number(first);
@@ -136,7 +156,12 @@ function tidyPlace(fields: Fields, root?: string): void {
 }
 
 function tidyText(fields: Fields): Fields {
-  for (const [field, value] of Object.entries(fields)) {
+  for (const field of LINES_OF_TEXT) {
+    const value = fields[field];
+    if (Array.isArray(value) && value.every((line) => typeof line === "string")) fields[field] = value.join("\n");
+  }
+  for (const field in fields) {
+    const value = fields[field];
     if (typeof value === "string") fields[field] = value.replaceAll("\r\n", "\n").replace(COLOUR, "");
   }
   if (typeof fields.title === "string") fields.title = oneLine(fields.title);

@@ -1,7 +1,5 @@
-import { verdictOf } from "../verdict.js";
-import { type DiagnosticOptions, diagnosticOf } from "./diagnostic.js";
+import { type DiagnosticOptions, diagnosticOf, noticesOf } from "./diagnostic.js";
 import type { Reportable } from "./markdown.js";
-import { printable } from "./prose.js";
 
 /** GitHub Actions workflow commands, one line per finding. Dismissed findings are left out. */
 export function renderAnnotations(report: Reportable, { shown = report.findings }: DiagnosticOptions = {}): string {
@@ -17,12 +15,8 @@ export function renderAnnotations(report: Reportable, { shown = report.findings 
       };
       return command(level === "note" ? "notice" : level, properties, body || title);
     });
-  if ((report.verdict ?? verdictOf(report)) === "INCOMPLETE") {
-    const failed = (report.passes ?? []).filter(({ status }) => status === "failed");
-    const reasons = failed.map(({ name, reason = "failed" }) => printable(`${name}: ${reason}`));
-    lines.unshift(command("error", { title: "INCOMPLETE" }, ["Findings may be missing.", ...reasons].join("\n")));
-  }
-  return lines.join("");
+  const notices = noticesOf(report).map(({ level, title, body }) => command(level, { title }, body));
+  return [...notices, ...lines].join("");
 }
 
 function command(name: string, properties: Record<string, string | number | undefined>, message: string): string {

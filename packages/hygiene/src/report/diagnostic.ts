@@ -1,7 +1,8 @@
 import { isInsideCheckout } from "../read/path.js";
-import type { Draft } from "../schema.js";
-import { isSevere, isUngrounded, isUnverified } from "../verdict.js";
+import type { Draft, PassRecord } from "../schema.js";
+import { isSevere, isUngrounded, isUnverified, verdictOf } from "../verdict.js";
 import { detailOf, locationOf } from "./finding.js";
+import type { Reportable } from "./markdown.js";
 import { printable } from "./prose.js";
 
 /** A finding as the formats of linters see it: three levels, plain text, and places in the code after the change. */
@@ -41,6 +42,20 @@ export function diagnosticOf(finding: Draft): Diagnostic {
     file,
     lines: file && line && line_end && !deleted ? { start: line, end: Math.max(line, line_end) } : undefined,
   };
+}
+
+/** What a reader must know beside the findings: that some may be missing, or that a pass was not read as written. */
+export function noticesOf(report: Reportable): Diagnostic[] {
+  const reasons = (wanted: PassRecord["status"]) =>
+    (report.passes ?? [])
+      .filter(({ status, reason }) => status === wanted && (reason || status === "failed"))
+      .map(({ name, reason = "failed" }) => printable(`${name}: ${reason}`));
+  const notices = reasons("done").map(
+    (body): Diagnostic => ({ level: "warning", rule: "input", title: "Input", body }),
+  );
+  if ((report.verdict ?? verdictOf(report)) !== "INCOMPLETE") return notices;
+  const body = ["Findings may be missing.", ...reasons("failed")].join("\n");
+  return [{ level: "error", rule: "incomplete", title: "INCOMPLETE", body }, ...notices];
 }
 
 export function messageText({ title, body }: Diagnostic): string {

@@ -10,12 +10,15 @@ export function renderSarif(report: Reportable, options: DiagnosticOptions = {})
   const verdict = report.verdict ?? verdictOf(report);
   const results = shown.map(resultOf);
   const rules = [...new Set(results.map(({ ruleId }) => ruleId))].map((id) => ({ id }));
-  const failures = (report.passes ?? [])
-    .filter(({ status }) => status === "failed")
-    .map(({ name, reason = "failed" }) => ({ level: "error", message: { text: `${name}: ${reason}` } }));
+  const notifications = (report.passes ?? [])
+    .filter(({ status, reason }) => status === "failed" || (status === "done" && reason))
+    .map(({ name, status, reason = "failed" }) => ({
+      level: status === "failed" ? "error" : "warning",
+      message: { text: `${name}: ${reason}` },
+    }));
   const run = {
     tool: { driver: { ...tool, rules } },
-    invocations: [{ executionSuccessful: verdict !== "INCOMPLETE", toolExecutionNotifications: failures }],
+    invocations: [{ executionSuccessful: verdict !== "INCOMPLETE", toolExecutionNotifications: notifications }],
     results,
     properties: { verdict },
   };
