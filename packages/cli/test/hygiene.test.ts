@@ -77,8 +77,10 @@ test("a wrong finding is named by position and field, and the rest is reported",
 });
 
 test("a blocker with an odd severity fails the run, and the terminal says why", async () => {
-  const run = offline(shop(), { "a.json": [{ ...overrun, severity: "showstopper" }] });
-  const { code, stdout } = await run("a.json", "--fail-on", "critical", "--format", "terminal");
+  const repo = shop();
+  repo.write({ "a.json": JSON.stringify([{ ...overrun, severity: "showstopper" }]) });
+  const env = { ...cleanEnvironment(), NODE_OPTIONS: "--import=data:text/javascript,process.stdout.isTTY=true" };
+  const { code, stdout } = await runCli(["hygiene", "a.json", "--fail-on", "critical"], { cwd: repo.dir, env });
   expect(code).toBe(1);
   expect(stdout).toContain("a.json: finding 1, severity");
 });
