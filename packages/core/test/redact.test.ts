@@ -53,6 +53,7 @@ test.each([
   'key: "settings.notifications.email-digest"',
   "GH_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
   "API_KEY=your-key-here",
+  'echo "${GH_TOKEN:-$GITHUB_TOKEN}"',
   "Authorization: Bearer ${token}",
   "postgres://user:${PASSWORD}@host",
   "https://example.com:8080/@scope/name",

@@ -5,7 +5,7 @@ export interface Secret {
   end: number;
 }
 
-const REFERENCE = /^(?:\$[{(A-Z_]|\$[a-z_]+$|%[sv(]|%\w+%$|[<{[]|#\{)|\$\{|\{\{|\[REDACTED:/;
+const REFERENCE = /^(?:[-+]?\$[{(A-Z_]|\$[a-z_]+$|%[sv(]|%\w+%$|[<{[]|#\{)|\$\{|\{\{|\[REDACTED:/;
 const FILLER = /^(?:[x*.•…_-]+|pass(?:word|wd)?|secret|token|null|none|true|false|string|undefined)$/i;
 const SAMPLE = /change[-_]?me|placeholder|^your[-_]|[-_]here$|^(?:example|dummy)(?:[-_][a-z]+)*$/i;
 

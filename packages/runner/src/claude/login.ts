@@ -34,12 +34,12 @@ export async function readLogin({ env, passEnv, inheritUserConfig }: Settings): 
 
 const CHOOSES_MODEL = /^(?:ANTHROPIC_\w*MODEL|CLAUDE_CODE_USE_\w+)$/;
 
-/** Changes with the provider, the gateway and what each alias is pinned to. A new key does not change it. */
+/** Changes with the provider, the gateway, what each alias is pinned to and inherited settings. A new key does not change it. */
 export function fingerprintOf({ env, settings }: Login): string {
   const choices = Object.entries(env).filter(([name]) => CHOOSES_MODEL.test(name));
   // A local proxy may listen on another port each time.
   const gateway = env.ANTHROPIC_BASE_URL?.replace(/:\d+(?=\/|$)/, "");
-  return digest(JSON.stringify([choices.sort(), gateway, settings.modelOverrides]));
+  return digest(JSON.stringify([choices.sort(), gateway, settings]));
 }
 
 async function readUserSettings(path: string): Promise<z.infer<typeof UserSettings>> {
