@@ -1,4 +1,5 @@
 import { redact } from "@planwerk/core";
+import truncatedWidth from "fast-string-truncated-width";
 import type { Colors } from "picocolors/types.js";
 import { printable } from "./printable.js";
 
@@ -26,12 +27,17 @@ export function codeFrame(source: string, first: number, last: number, { colors,
   return lines
     .map((line, offset) => {
       const number = start + offset;
-      const characters = [...printable(line).replaceAll("\t", "  ")];
-      const code = characters.length > room ? `${characters.slice(0, room - 1).join("")}…` : characters.join("");
+      const code = fit(printable(line).replaceAll("\t", "  "), room);
       const gutter = `${String(number).padStart(digits)} │`;
       return number >= first && number <= last
         ? `  ${tint(`> ${gutter}`)} ${code}`
         : colors.dim(`    ${gutter} ${code}`);
     })
     .join("\n");
+}
+
+/** Cuts by columns, of which a Chinese character or an emoji takes two. */
+function fit(text: string, limit: number): string {
+  const { truncated, index } = truncatedWidth(text, { limit, ellipsis: "…" });
+  return truncated ? `${text.slice(0, index)}…` : text;
 }
