@@ -124,6 +124,26 @@ describe("a grouper", () => {
     expect(findings.map(({ confirmed_by }) => confirmed_by)).toEqual([["a", "b"], ["a"]]);
   });
 
+  test("is asked about two passes' findings on the same lines, and cannot join two places", async () => {
+    const on = (line, title) => finding({ line, title, problem: title });
+    const lists = {
+      a: [on(5, "Pointer into a temporary"), on(20, "Slow"), on(40, "Alone")],
+      b: [on(5, "Reads garbage"), on(20, "Racy")],
+    };
+    let asked = [];
+    const groupFindings = (findings) => {
+      asked = findings.map(({ line }) => line);
+      return [[0, 1, 2, 3]];
+    };
+    const { findings } = await cleanFindings({ passes: passesOf(lists), groupFindings });
+    expect(asked.sort()).toEqual([20, 20, 5, 5]);
+    expect(findings.map(({ line, confirmed_by }) => [line, confirmed_by.length])).toEqual([
+      [5, 2],
+      [20, 2],
+      [40, 1],
+    ]);
+  });
+
   test("that fails is recorded, and only warns", async () => {
     const result = await cleanFindings({ passes, groupFindings: () => Promise.reject(new Error("timed out")) });
     expect(result).toMatchObject({

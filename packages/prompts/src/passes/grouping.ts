@@ -5,7 +5,7 @@ import type { Pass } from "../pass.js";
 import { sections, untrusted } from "../text.js";
 import { numberedFindings } from "./claim-check.js";
 
-/** Finds the duplicates among findings that have no place in the code to be compared by. */
+/** Finds the duplicates that share too few words for hygiene's own rule. */
 export const groupingPass: Pass<{ findings: readonly Draft[] }, { groups: number[][] }> = {
   name: "grouping",
   tier: "structure",
