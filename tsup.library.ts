@@ -1,14 +1,10 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { defineConfig } from "tsup";
 
-/** A library's entry points are the source files that its `exports` name, with `*` standing for a folder of `src`. */
+/** A library's entry points are the source files that its `exports` name. */
 function entryPoints(): Record<string, string> {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
-  const files = Object.values<Record<string, string>>(exports)
-    .flatMap(({ "planwerk-source": file = "" }) =>
-      file.includes("*") ? readdirSync("src").map((folder) => file.replace("*", folder)) : [file],
-    )
-    .filter(existsSync);
+  const files = Object.values<{ "planwerk-source": string }>(exports).map((entry) => entry["planwerk-source"]);
   return Object.fromEntries(files.map((file) => [file.slice("./src/".length, -".ts".length), file]));
 }
 

@@ -9,8 +9,5 @@ for (const name of readdirSync(join(root, "packages"))) {
   const manifest = JSON.parse(readFileSync(join(cwd, "package.json"), "utf8"));
   if (manifest.private) continue;
   run("publint", ["--strict"], { cwd });
-  if (!manifest.exports) continue;
-  // are-the-types-wrong does not expand a wildcard by itself.
-  const subpaths = manifest.exports["./*"] ? ["--entrypoints", ...readdirSync(join(cwd, "src"))] : [];
-  run("attw", ["--pack", ".", "--profile", "esm-only", "--format", "ascii", "--no-summary", ...subpaths], { cwd });
+  if (manifest.exports) run("attw", ["--pack", ".", "--profile", "esm-only", "--format", "table-flipped"], { cwd });
 }
