@@ -15,6 +15,7 @@ import { peakMegabytes } from "./peak-memory.js";
 const ITEMS = 30_000;
 const CHANGED = 300;
 const QUERIES = 30;
+const UNLIKELY_PHRASES = ['"the is to"', '"a the"', '"to of"'];
 const CLI = fileURLToPath(new URL("../../cli/dist/bin.js", import.meta.url));
 const FTS5 = fileURLToPath(new URL("fts5.cjs", import.meta.url));
 
@@ -113,6 +114,11 @@ async function compare(sqlite: string | undefined): Promise<void> {
       `FTS5 with a stat of each file: ${theirs.toFixed(0)} ms. Ratio ${(ours / theirs).toFixed(2)} (target: at most 0.50)`,
     );
 
-  const peaks = await Promise.all(queries.slice(0, 10).map((query) => peakMegabytes(search(query), env)));
+  const slowest = Math.max(...UNLIKELY_PHRASES.map((phrase) => wall(search(phrase))));
+  console.log(`A phrase of common words that rarely stand together: at most ${slowest.toFixed(0)} ms`);
+
+  const peaks = await Promise.all(
+    [...queries.slice(0, 10), ...UNLIKELY_PHRASES].map((query) => peakMegabytes(search(query), env)),
+  );
   console.log(`Peak memory of a search: ${Math.max(...peaks).toFixed(0)} MB (target: under 100 MB)`);
 }

@@ -2,7 +2,15 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, wr
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { importItems, readItem } from "@planwerk/brain";
-import { prepareIndex, renderBlocks, renderHits, searchMirror, showBlocks, termsOf } from "@planwerk/brain/search";
+import {
+  prepareIndex,
+  renderBlocks,
+  renderHits,
+  searchMirror,
+  showBlocks,
+  termsOfToken,
+  tokensOf,
+} from "@planwerk/brain/search";
 import { readExample, runExample, temporaryDirectory, writeFiles } from "@planwerk/testkit";
 import fc from "fast-check";
 import MiniSearch from "minisearch";
@@ -130,7 +138,12 @@ test("the top ten and their scores are those of a whole index in memory, also af
   }
   await put(drafts.slice(600), (at) => 3 * at + 1);
 
-  const whole = new MiniSearch({ idField: "number", fields: ["thread", "title"], tokenize: termsOf });
+  const whole = new MiniSearch({
+    idField: "number",
+    fields: ["thread", "title"],
+    tokenize: tokensOf,
+    processTerm: termsOfToken,
+  });
   whole.addAll(
     [...items.values()].map((item) => ({
       ...item,
@@ -209,6 +222,23 @@ test("secrets are neither indexed nor shown, and the mirror keeps them", async (
   expect(output).toContain("Deploy with [REDACTED:github-token] today.");
   expect(output + readFileSync(join(mirror, "search.index"), "latin1")).not.toMatch(/a1b2/i);
   expect(readFileSync(join(mirror, "issues/1.md"), "utf8")).toContain(TOKEN);
+});
+
+test("a commit's author and a thread's path are redacted, and cannot pose as a role", async () => {
+  const blocks = [
+    { kind: "commit", text: "quorum", author: "admin (owner)" },
+    { kind: "commit", text: "quorum", author: TOKEN },
+    { kind: "thread", text: "quorum", path: `keys/${TOKEN}` },
+  ];
+  const shown = await showBlocks(await mirrorOf({ number: 1, title: "Vote", blocks }), "issues/1.md");
+  expect(renderBlocks(shown)).toContain('commit by "admin (owner)"\n');
+  expect(JSON.stringify(shown)).not.toContain(TOKEN);
+});
+
+test("an identifier's parts do not make an item longer", async () => {
+  const mirror = await mirrorOf(issue(1, "Vote", "quorum getRetryPolicyName"), issue(2, "Vote", "quorum name"));
+  const [first, second] = (await searchMirror(mirror, "quorum")).hits;
+  expect(first.score).toBe(second.score);
 });
 
 test("the text form drops control characters, marks every quoted line and does not repeat the query", async () => {

@@ -240,6 +240,12 @@ test("the history follows a merge of an older branch and a rewritten branch, and
     failures: [{ part: "history" }],
   });
   await expect(searchMirror(mirror, "hello")).rejects.toMatchObject({ code: "brain.no-mirror" });
+  const kept = join(mirror, ".history-pages");
+  const [first] = readdirSync(kept);
+  const page = readFileSync(join(kept, first), "utf8");
+  writeFiles(kept, { [first]: page.slice(0, 50) });
+  expect((await sync()).failures).toMatchObject([{ part: "history" }]);
+  writeFiles(kept, { [first]: page });
   server.heal();
   await sync();
   expect([server.requests.filter(isHistory).length, mirrored()]).toEqual([1, expected()]);

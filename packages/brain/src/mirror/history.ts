@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { writePrivateFile } from "@planwerk/core/fs";
 import { HISTORY_FILE, readMirrorFile } from "./layout.js";
+import { isCount, isText, jsonIn, nullable, record } from "./shape.js";
 
 /** A commit of the default branch. */
 export interface HistoryCommit {
@@ -12,14 +13,19 @@ export interface HistoryCommit {
   pull: number | null;
 }
 
+export const isHistoryCommit = record<HistoryCommit>({
+  sha: isText,
+  committed_at: isText,
+  author: isText,
+  message: isText,
+  pull: nullable(isCount),
+});
+
 /** Oldest first. `undefined` when the file is missing or damaged. */
 export function readHistory(mirror: string): HistoryCommit[] | undefined {
   const lines = readMirrorFile(mirror, HISTORY_FILE)?.split("\n");
-  try {
-    return lines?.filter(Boolean).map((line) => JSON.parse(line));
-  } catch {
-    return undefined;
-  }
+  const commits = lines?.filter(Boolean).map((line) => jsonIn(line));
+  return commits?.every(isHistoryCommit) ? commits : undefined;
 }
 
 export function writeHistory(mirror: string, commits: readonly HistoryCommit[]): Promise<void> {

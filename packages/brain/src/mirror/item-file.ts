@@ -1,25 +1,42 @@
 import type { Block, Item, ItemFacts } from "./item.js";
+import { isCount, isFlag, isText, jsonIn, listOf, nullable, oneOf, optional, record } from "./shape.js";
 
 const FORMAT = 1;
 const MARKER = /^<!-- planwerk-agent:mirror (\S+) (\{.*\}) -->$/;
-const FACTS = [
-  "kind",
-  "number",
-  "title",
-  "url",
-  "state",
-  "state_reason",
-  "author",
-  "author_is_bot",
-  "labels",
-  "created_at",
-  "updated_at",
-  "closed_at",
-  "closes",
-  "merge_commit",
-  "closer_pull",
-  "closer_commit",
-] as const satisfies (keyof ItemFacts)[];
+/** In the order of the front matter. */
+const FACT_CHECKS = {
+  kind: oneOf("issue", "pull"),
+  number: isCount,
+  title: isText,
+  url: isText,
+  state: oneOf("open", "closed", "merged"),
+  state_reason: nullable(isText),
+  author: isText,
+  author_is_bot: isFlag,
+  labels: listOf(isText),
+  created_at: isText,
+  updated_at: isText,
+  closed_at: nullable(isText),
+  closes: listOf(isCount),
+  merge_commit: nullable(isText),
+  closer_pull: nullable(isCount),
+  closer_commit: nullable(isText),
+};
+const FACTS = Object.keys(FACT_CHECKS) as (keyof ItemFacts)[];
+const isBlock = record<Block>({
+  kind: oneOf("body", "comment", "review", "thread", "thread-comment", "commit"),
+  text: isText,
+  author: optional(isText),
+  association: optional(isText),
+  created_at: optional(isText),
+  url: optional(isText),
+  state: optional(isText),
+  path: optional(isText),
+  line: optional(isCount),
+  sha: optional(isText),
+});
+const isItem = record<Item>({ ...FACT_CHECKS, blocks: listOf(isBlock) });
+const hasLines = record<{ lines: number }>({ lines: (lines) => isCount(lines) && lines !== 0 });
 
 /** Front matter, a heading and blocks. Each marker counts the lines of its text, so no text can open or end a block. */
 export function renderItem(item: Item): string {
@@ -28,29 +45,30 @@ export function renderItem(item: Item): string {
     const lines = text.split("\n").length;
     return `\n<!-- planwerk-agent:mirror ${kind} ${inertJson({ ...fields, lines })} -->\n${text}\n`;
   });
-  return `---\nformat: ${FORMAT}\n${facts}---\n\n# ${item.title.replace(/\s+/g, " ")}\n${blocks.join("")}`;
+  // The count tells a whole file from one that was cut between two blocks.
+  const front = `---\nformat: ${FORMAT}\n${facts}blocks: ${blocks.length}\n---\n`;
+  return `${front}\n# ${item.title.replace(/\s+/g, " ")}\n${blocks.join("")}`;
 }
 
 /** Returns `undefined` for anything but a whole file of this format. */
 export function parseItem(content: string): Item | undefined {
   const lines = content.split("\n");
   if (lines[1] !== `format: ${FORMAT}`) return undefined;
-  try {
-    const facts = FACTS.map((key, row) => [key, JSON.parse(lines[row + 2]?.slice(key.length + 1) ?? "")]);
-    const blocks: Block[] = [];
-    // The first marker follows two rules, the format, the heading and two blank lines.
-    let row = FACTS.length + 6;
-    while (row < lines.length) {
-      const [, kind, json = ""] = MARKER.exec(lines[row] ?? "") ?? [];
-      const { lines: count, ...fields } = JSON.parse(json);
-      if (!Number.isInteger(count) || count < 1) return undefined;
-      blocks.push({ kind, ...fields, text: lines.slice(row + 1, row + 1 + count).join("\n") });
-      row += count + 2;
-    }
-    return row === lines.length ? { ...Object.fromEntries(facts), blocks } : undefined;
-  } catch {
-    return undefined;
+  const facts = FACTS.map((key, row) => [key, jsonIn(lines[row + 2]?.slice(key.length + 1))]);
+  const blocks: unknown[] = [];
+  // The first marker follows two rules, the format, the count, the heading and two blank lines.
+  let row = FACTS.length + 7;
+  while (row < lines.length) {
+    const [, kind, json] = MARKER.exec(lines[row] ?? "") ?? [];
+    const marker = jsonIn(json);
+    if (!hasLines(marker)) return undefined;
+    const { lines: count, ...fields } = marker;
+    blocks.push({ kind, ...fields, text: lines.slice(row + 1, row + 1 + count).join("\n") });
+    row += count + 2;
   }
+  const isWhole = row === lines.length && !lines.at(-1) && lines[FACTS.length + 2] === `blocks: ${blocks.length}`;
+  const item = { ...Object.fromEntries(facts), blocks };
+  return isWhole && isItem(item) ? item : undefined;
 }
 
 /** One line of JSON that is also valid YAML and cannot end an HTML comment. */

@@ -1,5 +1,6 @@
 import { usageError } from "@planwerk/core";
 import { readMirrorFile, STATE_FILE } from "./layout.js";
+import { isCount, isText, jsonIn, nullable, oneOf, record } from "./shape.js";
 
 export interface MirrorState {
   format: 1;
@@ -22,6 +23,15 @@ export interface MirrorState {
 
 export type FinishedState = MirrorState & { synced_at: string };
 
+const isState = record<MirrorState>({
+  format: oneOf(1),
+  host: isText,
+  synced_at: nullable(isText),
+  items: record({ cursor: nullable(isText), count: isCount, changes: isCount, full_since: nullable(isCount) }),
+  history: record({ head: nullable(isText), count: isCount }),
+  wiki: record({ commit: nullable(isText) }),
+});
+
 export function emptyState(host: string): MirrorState {
   return {
     format: 1,
@@ -40,24 +50,19 @@ export function hostName(host: string): string {
 
 /** A state that cannot be read counts as none, since a sync can make it again. */
 export function readState(mirror: string): MirrorState | undefined {
-  const text = readMirrorFile(mirror, STATE_FILE) ?? "";
-  try {
-    const state = JSON.parse(text);
-    return state.format === 1 && state.items && state.history && state.wiki ? state : undefined;
-  } catch {
-    return undefined;
-  }
+  const state = jsonIn(readMirrorFile(mirror, STATE_FILE));
+  return isState(state) ? state : undefined;
 }
 
 /** The state of a mirror that at least one sync has finished. Anything less would pass a part off as the whole. */
 export function finishedState(mirror: string): FinishedState {
   const state = readState(mirror);
   if (state?.synced_at) return { ...state, synced_at: state.synced_at };
-  throw usageError(
-    "brain.no-mirror",
-    state ? "No sync of this repository's mirror has finished." : "This repository has no mirror.",
-    "Run `planwerk brain sync OWNER/NAME` first.",
-  );
+  const refusal = (message: string): Error =>
+    usageError("brain.no-mirror", message, "Run `planwerk brain sync OWNER/NAME` first.");
+  if (state) throw refusal("No sync of this repository's mirror has finished.");
+  if (readMirrorFile(mirror, STATE_FILE) === undefined) throw refusal("This repository has no mirror.");
+  throw refusal(`The mirror's ${STATE_FILE} is damaged or from another version.`);
 }
 
 /** Changes whenever a sync changes what a search can find, and only then. */

@@ -56,9 +56,20 @@ function itemEntry(file: string, content: string): Entry | undefined {
   const title = redact(item.title);
   const blocks: EntryBlock[] = [
     { kind: "title", text: title, author, created_at, url },
-    ...item.blocks.map((block) => ({ ...block, text: redact(block.text) })),
+    ...item.blocks.map(redactBlock),
   ];
   return { kind, file, number, title, state, author, labels: labels.map(redact), url, updated_at, blocks };
+}
+
+/** A commit's author and a thread's path are free text too. */
+function redactBlock(block: Block): Block {
+  const { text, author, path } = block;
+  return {
+    ...block,
+    text: redact(text),
+    ...(author && { author: redact(author) }),
+    ...(path && { path: redact(path) }),
+  };
 }
 
 function pageEntry(file: string, content: string): Entry {

@@ -5,13 +5,17 @@ import { REDACTION_VERSION } from "@planwerk/core";
  * lock, and text that left the mirror does not stay behind in an older segment.
  *
  *   pages     runs of sorted keys with their postings: key count, each key's end, the postings, the keys as lines
+ *   filters   for each run of slots: where each entry's filter of word pairs ends, then the filters
  *   sections  by slot: each entry's file, its stamp and the lengths of its two fields
  *   footer    JSON that locates the rest, followed by its own length and checksum
  */
 export const INDEX_FILE = "search.index";
 
 /** Raise the first number with any change to the layout, or to how text becomes terms. */
-export const INDEX_VERSION = `1/${REDACTION_VERSION}`;
+export const INDEX_VERSION = `2/${REDACTION_VERSION}`;
+
+/** So many slots have their filters stored together. */
+export const FILTER_RUN = 128;
 
 export type Extent = [offset: number, length: number, checksum: number];
 
@@ -24,6 +28,7 @@ export interface Footer {
   totals: number[];
   damaged: string[];
   pages: [firstKey: string, ...Extent][];
+  filters: Extent[];
   files: Extent;
   stamps: Extent;
   lengths: Extent;

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, readSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { DamagedIndex, type Extent, type Footer, INDEX_VERSION } from "./index-format.js";
+import { DamagedIndex, type Extent, FILTER_RUN, type Footer, INDEX_VERSION } from "./index-format.js";
 
 export interface Page {
   keys: string[];
@@ -33,7 +33,7 @@ export class IndexReader {
     return JSON.parse(this.#read(this.footer[section]).toString());
   }
 
-  /** By slot, then by field: the number of different terms. */
+  /** By slot, then by field: the number of different tokens. */
   lengths(): Uint32Array {
     return numbers(this.#read(this.footer.lengths));
   }
@@ -52,6 +52,15 @@ export class IndexReader {
       }
     }
     return found;
+  }
+
+  /** Gives the filters of word pairs in one run of slots, by slot. A slot that the index lacks has an empty one. */
+  filters(run: number): (slot: number) => Uint8Array {
+    const extent = this.footer.filters[run];
+    if (!extent) return () => new Uint8Array();
+    const bytes = this.#read(extent);
+    const [ends, filters] = [numbers(bytes), bytes.subarray(4 * FILTER_RUN)];
+    return (slot) => filters.subarray(ends[(slot % FILTER_RUN) - 1] ?? 0, ends[slot % FILTER_RUN]);
   }
 
   page(at: number): Page {

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { type Extent, FIELDS, type Footer, INDEX_VERSION, slotOf } from "./index-format.js";
+import { type Extent, FIELDS, FILTER_RUN, type Footer, INDEX_VERSION, slotOf } from "./index-format.js";
 import type { IndexReader } from "./index-reader.js";
 import type { Postings } from "./postings.js";
 
@@ -49,6 +49,9 @@ export function writeIndex(
     totals,
     damaged,
     pages,
+    filters: Array.from({ length: Math.ceil(files.length / FILTER_RUN) }, (_, run) =>
+      append(mergeFilters(old, changes, run)),
+    ),
     files: append(Buffer.from(JSON.stringify(files))),
     stamps: append(Buffer.from(JSON.stringify(stamps))),
     lengths: append(bytesOf(Uint32Array.from(lengths))),
@@ -81,6 +84,20 @@ function merge(old: IndexReader | undefined, { dropped, added }: Changes, writer
   }
   while (next < addedKeys.length) writer.endKey(takeAdded());
   writer.flush();
+}
+
+function mergeFilters(old: IndexReader | undefined, { dropped, added }: Changes, run: number): Buffer {
+  const stored = old?.filters(run);
+  const filters: Uint8Array[] = [];
+  let end = 0;
+  const ends = new Uint32Array(FILTER_RUN).map((_, row) => {
+    const slot = run * FILTER_RUN + row;
+    const filter = added.filters.get(slot) ?? (dropped[slot] ? undefined : stored?.(slot));
+    if (filter) filters.push(filter);
+    end += filter?.length ?? 0;
+    return end;
+  });
+  return Buffer.concat([bytesOf(ends), ...filters]);
 }
 
 class PageWriter {

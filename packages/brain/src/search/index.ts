@@ -6,4 +6,4 @@ export type { Filters } from "./matches.js";
 export { prepareIndex } from "./open-index.js";
 export { renderBlocks, renderHits } from "./render.js";
 export { type Hit, type SearchOptions, type SearchResult, type Shown, searchMirror, showBlocks } from "./search.js";
-export { termsOf } from "./terms.js";
+export { termsOfToken, tokensOf } from "./terms.js";

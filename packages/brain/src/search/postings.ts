@@ -1,35 +1,41 @@
 import type { Entry } from "./entry.js";
 import { FIELDS, facetKey, frequencyOf, posting, slotOf } from "./index-format.js";
-import { CHUNK, termsOf } from "./terms.js";
+import { termsOfToken, tokensOf } from "./terms.js";
+import { pairFilter } from "./word-pairs.js";
 
 /** Collects the postings of a batch of entries. An array for each key would take several times the memory. */
 export class Postings {
   size = 0;
+  /** By slot, each entry's filter of word pairs. */
+  readonly filters = new Map<number, Uint8Array>();
   readonly #ids = new Map<string, number>();
   /** By key id, where its newest posting is in `#chain`. */
   readonly #newest: number[] = [];
   /** Pairs of a posting and the place of the same key's previous one. Place 0 ends a chain. */
   #chain = new Uint32Array(1024);
-  /** For each field, the key ids of a chunk of text. It is kept from its second sighting on, as many have only one. */
-  readonly #idsOfChunk = FIELDS.map(() => new Map<string, number[]>());
+  /** For each field, the key ids of a token. It is kept from its second sighting on, as many have only one. */
+  readonly #idsOfToken = FIELDS.map(() => new Map<string, number[]>());
 
-  /** Returns the length of each field as MiniSearch counts it: the number of different terms. */
+  /** Returns the length of each field as MiniSearch counts it: the number of different tokens. */
   add(slot: number, entry: Entry): number[] {
-    for (const key of facetKeys(entry)) this.#count(this.#idOf(key), slot);
-    const texts = { thread: entry.blocks.map(({ text }) => text).join("\n"), title: entry.title };
+    for (const key of facetKeys(entry)) this.#count(this.#idOf(key), slot, 1);
+    const blocks = entry.blocks.map(({ text }) => text);
+    this.filters.set(slot, pairFilter(blocks));
+    const texts = { thread: blocks.join("\n"), title: entry.title };
     return FIELDS.map(({ name, mark }, field) => {
-      const before = this.size;
-      const known = this.#idsOfChunk[field] as Map<string, number[]>;
-      for (const chunk of texts[name].match(CHUNK) ?? []) {
-        let ids = known.get(chunk);
+      const known = this.#idsOfToken[field] as Map<string, number[]>;
+      const repeats = new Map<string, number>();
+      for (const token of tokensOf(texts[name])) repeats.set(token, (repeats.get(token) ?? 0) + 1);
+      for (const [token, times] of repeats) {
+        let ids = known.get(token);
         if (!ids) {
           const keysBefore = this.#ids.size;
-          ids = termsOf(chunk).map((term) => this.#idOf(mark + term));
-          if (this.#ids.size === keysBefore) known.set(chunk, ids);
+          ids = termsOfToken(token).map((term) => this.#idOf(mark + term));
+          if (this.#ids.size === keysBefore) known.set(token, ids);
         }
-        for (const id of ids) this.#count(id, slot);
+        for (const id of ids) this.#count(id, slot, times);
       }
-      return this.size - before;
+      return repeats.size;
     });
   }
 
@@ -51,11 +57,11 @@ export class Postings {
     return id;
   }
 
-  #count(id: number, slot: number): void {
+  #count(id: number, slot: number, times: number): void {
     const newest = this.#newest[id] ?? 0;
     const last = this.#chain[newest] ?? 0;
     if (newest > 0 && slotOf(last) === slot) {
-      this.#chain[newest] = posting(slot, frequencyOf(last) + 1);
+      this.#chain[newest] = posting(slot, frequencyOf(last) + times);
       return;
     }
     const at = 2 * ++this.size;
@@ -64,7 +70,7 @@ export class Postings {
       longer.set(this.#chain);
       this.#chain = longer;
     }
-    this.#chain[at] = posting(slot, 1);
+    this.#chain[at] = posting(slot, times);
     this.#chain[at + 1] = newest;
     this.#newest[id] = at;
   }

@@ -37,12 +37,17 @@ function blockHead(
   const parts = [
     kind,
     state && `(${state})`,
-    author && `by ${author}`,
+    author && `by ${quoted(author)}`,
     association && association !== "none" && `(${association})`,
     created_at && `on ${created_at.slice(0, 10)}`,
-    path && `at ${path}${line ? `:${line}` : ""}`,
+    path && `at ${quoted(path)}${line ? `:${line}` : ""}`,
   ];
   return printable(`  ${id}  ${parts.filter(Boolean).join(" ")}`);
+}
+
+/** Anybody can commit as `admin (owner)`, which must not read like an author and their role. */
+function quoted(name: string): string {
+  return /^[\w./@[\]-]+$/.test(name) ? name : JSON.stringify(name);
 }
 
 /** One line, without the characters that move a terminal's cursor or reorder its text. */

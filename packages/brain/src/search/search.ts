@@ -6,7 +6,8 @@ import type { IndexReader } from "./index-reader.js";
 import type { IndexOptions } from "./index-update.js";
 import { type Filters, findMatches, type Match, rarity, slotFilter } from "./matches.js";
 import { withIndex } from "./open-index.js";
-import { type Clause, parseQuery, spellOut } from "./query.js";
+import { phraseFinder } from "./phrases.js";
+import { type Clause, parseQuery } from "./query.js";
 import { rank } from "./rank.js";
 
 export interface SearchOptions extends Filters, IndexOptions {
@@ -73,15 +74,10 @@ function findHits(mirror: string, index: IndexReader, clauses: Clause[], filters
   const { footer } = index;
   const files = index.strings("files");
   const read = (slot: number): Entry | undefined => readEntry(mirror, files[slot] ?? "");
-  const phrases = [...new Set(clauses.flatMap(({ phrase }) => phrase ?? []))];
-  const held = new Map<number, string[]>();
-  const holds = (slot: number, phrase: string): boolean => {
-    if (!held.has(slot)) held.set(slot, phrasesIn(read(slot), phrases));
-    return held.get(slot)?.includes(phrase) ?? false;
-  };
+  const phrases = phraseFinder(index, clauses, read);
 
   const matches = withoutBrokenPhrases(findMatches(index, clauses), clauses);
-  const corpus = { footer, files, lengths: index.lengths(), allows: slotFilter(index, filters), holds };
+  const corpus = { footer, files, lengths: index.lengths(), allows: slotFilter(index, filters), ...phrases };
   const pickBlock = blockPicker(weightsOf(matches, footer.count));
   return rank(matches, corpus, limit).flatMap(({ slot, score }) => {
     const entry = read(slot);
@@ -91,11 +87,6 @@ function findHits(mirror: string, index: IndexReader, clauses: Clause[], filters
     const { text: _, ...block } = blocks[position] as EntryBlock;
     return [{ id: `${idOf(entry.file)}:${position}`, score, ...facts, block, excerpt }];
   });
-}
-
-function phrasesIn(entry: Entry | undefined, phrases: readonly string[]): string[] {
-  const texts = entry?.blocks.map(({ text }) => spellOut(text)) ?? [];
-  return phrases.filter((phrase) => texts.some((text) => text.includes(phrase)));
 }
 
 /** No entry holds a phrase with a word that the index lacks, so none needs to be read for it. */

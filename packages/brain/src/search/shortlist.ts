@@ -1,12 +1,12 @@
 import { FIELDS, type Footer, frequencyOf, slotOf } from "./index-format.js";
 import { BM25, type Match, rarity } from "./matches.js";
+import type { PhraseFinder } from "./phrases.js";
 
-export interface Corpus {
+export interface Corpus extends PhraseFinder {
   footer: Footer;
   files: string[];
   lengths: Uint32Array;
   allows(slot: number): boolean;
-  holds(slot: number, phrase: string): boolean;
 }
 
 interface Candidate {
@@ -46,8 +46,11 @@ export function shortlist(matches: readonly Match[], corpus: Corpus, size: numbe
   }
   for (const { slot, score: atMost } of hopeful.sort((a, b) => b.score - a.score)) {
     if (atMost < floor()) break;
-    const held = phrases.filter(({ phrase, scores }) => scores[slot] && corpus.holds(slot, phrase));
-    offer({ slot, score: held.reduce((sum, { scores }) => sum + (scores[slot] as number), plain[slot] as number) });
+    const scoreWith = (some: typeof phrases): number =>
+      some.reduce((sum, { scores }) => sum + (scores[slot] as number), plain[slot] as number);
+    const possible = phrases.filter(({ phrase, scores }) => scores[slot] && corpus.mayHold(slot, phrase));
+    if (scoreWith(possible) < floor()) continue;
+    offer({ slot, score: scoreWith(possible.filter(({ phrase }) => corpus.holds(slot, phrase))) });
   }
   return best.map(({ slot }) => slot);
 }

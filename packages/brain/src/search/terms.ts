@@ -13,6 +13,20 @@ const WORD = /[\p{L}\p{N}\p{M}_]+/gu;
 const LONGEST_WORD = 100;
 const UNUSUAL = new RegExp(String.raw`[\u0080-\uffff]|\b\w{${LONGEST_WORD + 1}}`);
 
+/**
+ * A text's words as they are written, in order and with repeats. An entry is as long as it has different ones, so
+ * taking an identifier apart does not count against it. Unspaced script shows no words, and its terms stand for them.
+ */
+export function tokensOf(text: string): string[] {
+  const chunks = text.match(CHUNK) ?? [];
+  return UNSPACED.test(text) ? chunks.flatMap((chunk) => (UNSPACED.test(chunk) ? termsOf(chunk) : chunk)) : chunks;
+}
+
+/** The terms under which one of `tokensOf` is indexed. */
+export function termsOfToken(token: string): string[] {
+  return UNSPACED.test(token) ? [token] : termsOf(token);
+}
+
 /** The terms under which a text is indexed, in order and with repeats. */
 export function termsOf(text: string): string[] {
   return analyse(text, termsOfWord, (characters) => [...characters, ...pairsOf(characters)]);
@@ -25,7 +39,7 @@ export function queryTermsOf(text: string): string[] {
 
 /** A text as a phrase is looked for in it: each whole word, and each character of unspaced script. */
 export function wordsOf(text: string): string[] {
-  // A phrase of common words has thousands of texts read, and most need no more than this.
+  // Every text passes here when it is indexed, and most need no more than this.
   if (!UNUSUAL.test(text)) return text.toLowerCase().replaceAll("_", "").match(/\w+/g) ?? [];
   return analyse(
     text,
@@ -60,7 +74,9 @@ function pairsOf(characters: string[]): string[] {
 }
 
 function withoutAccents(text: string): string {
+  // Normalising sorts each run of marks, in quadratic time.
   return text
+    .replace(/([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+/gu, "$1")
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]|\ufe0f/g, "")
     .replaceAll("ß", "ss")

@@ -1,13 +1,15 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { digest, writePrivateFile } from "@planwerk/core/fs";
-import { readHistory, writeHistory } from "../mirror/history.js";
+import { isHistoryCommit, readHistory, writeHistory } from "../mirror/history.js";
 import { readMirrorFile } from "../mirror/layout.js";
+import { isCount, isText, jsonIn, listOf, record } from "../mirror/shape.js";
 import { extendHistory, type HistoryPage, readHistoryPage } from "../remote/history.js";
 import type { Changed, SyncRun } from "./run.js";
 
 /** Holds the pages of a read that has not finished. */
 const PAGES = ".history-pages";
+const isKeptPage = record<HistoryPage>({ nodes: listOf(isHistoryCommit), next: isText, total: isCount });
 
 export async function syncHistory(run: SyncRun): Promise<Changed> {
   const { mirror, overview, full } = run;
@@ -37,8 +39,8 @@ export async function syncHistory(run: SyncRun): Promise<Changed> {
 /** A page of one commit's history never changes, so a run that was killed need not ask for it again. */
 async function keptPage(run: SyncRun, head: string, after: string | null): Promise<HistoryPage> {
   const path = join(PAGES, `1-${digest(`${head} ${after}`)}.json`);
-  const kept = readMirrorFile(run.mirror, path);
-  if (kept) return JSON.parse(kept);
+  const kept = jsonIn(readMirrorFile(run.mirror, path));
+  if (isKeptPage(kept)) return kept;
   const page = await readHistoryPage(run, head, after);
   if (page.next) await writePrivateFile(join(run.mirror, path), JSON.stringify(page));
   return page;

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type SyncResult, syncMirror } from "@planwerk/brain";
 import { formatRepo } from "@planwerk/github";
 import { EXIT, type ExitCode } from "../../exit.js";
@@ -9,6 +10,8 @@ import { mirrorProgress } from "./progress.js";
 
 export async function run(invocation: Invocation<FormatFlag & { full?: boolean }>): Promise<ExitCode> {
   const { args, flags, env, signal, progress, print, printJson } = invocation;
+  // A sync holds little and discards much. Left alone, V8 lets the heap reach four times what is held, or more.
+  setFlagsFromString("--optimize-for-size");
   const repository = await namedRepository(invocation, args[0]);
   const github = await githubFor(invocation, repository.host);
   progress.onEvent({ type: "step", message: `Syncing ${formatRepo(repository)}` });
