@@ -127,6 +127,23 @@ test("items that share one second cost no more, and an edit within that second i
   expect(await found("quorum")).toEqual(["issues/350.md"]);
 });
 
+test("a long thread that changed last adds no request later, and an edit within its second is seen", async () => {
+  const { server, remote, sync, found } = await setUp();
+  const at = "2024-05-01T10:00:00Z";
+  const long = remote.addIssue({ comments: Array(400).fill("Me too") });
+  long.touch(at);
+  remote.addWiki({ "Home.md": "Hello" });
+  const onEvent = ({ type, part }) => {
+    if (type !== "fetching" || part !== "items") return;
+    long.comments.at(-1).edit("quorum");
+    long.touch(at);
+  };
+  await sync({ onEvent });
+  expect(await found("quorum")).toEqual(["issues/1.md"]);
+  await sync();
+  expect(server.requests.length).toBeLessThanOrEqual(4);
+});
+
 test("every page of a long thread is read", async () => {
   const { remote, mirror, sync } = await setUp();
   const texts = (count) => Array.from({ length: count }, (_, at) => `Text ${at}`);

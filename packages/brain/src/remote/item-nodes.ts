@@ -31,6 +31,9 @@ export function firstPage({ field, selection }: List<z.ZodType>, size: number): 
   return `${field}(first: ${size}) { ${PAGE_INFO} nodes { ${selection} } }`;
 }
 
+/** No list that comes with an item is cut off sooner. */
+export const SHORTEST_PAGE = 20;
+
 export const LABELS = list("labels", "name", z.object({ name: z.string() }));
 export const COMMENTS = list("comments", SAID, Said);
 export const REVIEWS = list("reviews", `${SAID} state`, Said.extend({ state: z.string() }));
@@ -42,7 +45,7 @@ export const REPLIES = list(
 );
 export const THREADS = list(
   "reviewThreads",
-  `id path line originalLine isResolved ${firstPage(REPLIES, 20)}`,
+  `id path line originalLine isResolved ${firstPage(REPLIES, SHORTEST_PAGE)}`,
   z.object({
     id: z.string(),
     path: z.string(),
@@ -93,7 +96,7 @@ export const ITEM_FRAGMENTS = {
   issue: `fragment item on Issue { __typename ${SHARED} state stateReason ${CLOSER} }`,
   pull: `fragment item on PullRequest {
     __typename ${SHARED} state mergeCommit { oid }
-    ${firstPage(CLOSES, 20)} ${firstPage(COMMITS, 50)} ${firstPage(REVIEWS, 50)} ${firstPage(THREADS, 20)}
+    ${firstPage(CLOSES, SHORTEST_PAGE)} ${firstPage(COMMITS, 50)} ${firstPage(REVIEWS, 50)} ${firstPage(THREADS, SHORTEST_PAGE)}
   }`,
 };
 

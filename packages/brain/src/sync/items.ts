@@ -1,11 +1,13 @@
 import { statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import type { ItemKey } from "../mirror/item.js";
 import { renderItem } from "../mirror/item-file.js";
 import { itemPath, listItems, readItem, readMirrorFile } from "../mirror/layout.js";
 import { writeItem, writeState } from "../mirror/write.js";
 import { fetchItems } from "../remote/fetch-items.js";
+import { SHORTEST_PAGE } from "../remote/item-nodes.js";
 import { type Listed, listByUpdate } from "../remote/overview.js";
 import type { Changed, SyncRun } from "./run.js";
 
@@ -21,7 +23,14 @@ export async function syncItems(run: SyncRun): Promise<Changed> {
   }
   const changed = await storeItems(run, await findDue(run));
   const newest = Object.values(overview.newest).flatMap(({ nodes }) => nodes[0]?.updated_at ?? []);
-  state.items = { ...state.items, cursor: newest.sort().at(-1) ?? null, full_since: null };
+  const cursor = newest.sort().at(-1) ?? null;
+  // A long thread takes several requests, too many for every sync. It is read again now, once its second has passed.
+  const long = cursor === state.items.cursor ? [] : lastChanged(run, cursor).filter((key) => isLong(mirror, key));
+  if (long.length > 0) {
+    await setTimeout(1000);
+    await storeItems(run, long);
+  }
+  state.items = { ...state.items, cursor, full_since: null };
   return changed;
 }
 
@@ -68,12 +77,21 @@ async function findDue(run: SyncRun): Promise<ItemKey[]> {
       if (oldest < cursor || (oldest === cursor && behind.length === 0)) break;
     }
   }
+  for (const key of lastChanged(run, cursor)) if (!isLong(mirror, key)) due.set(...entryOf(key));
+  return [...due.values()];
+}
+
+function lastChanged({ overview }: SyncRun, cursor: string | null): ItemKey[] {
   const newest = Object.values(overview.newest).flatMap(({ nodes }) => nodes);
   const lastSeen = newest.filter(({ updated_at }) => updated_at === cursor);
   // One kind is one request.
-  const recheck = lastSeen.filter(({ kind }) => kind === lastSeen[0]?.kind).slice(0, RECHECKED);
-  for (const key of recheck) due.set(...entryOf(key));
-  return [...due.values()];
+  return lastSeen.filter(({ kind }) => kind === lastSeen[0]?.kind).slice(0, RECHECKED);
+}
+
+/** Whether one of the item's lists may not fit into its first page. */
+function isLong(mirror: string, key: ItemKey): boolean {
+  const { blocks = [], labels = [], closes = [] } = readItem(mirror, key) ?? {};
+  return [blocks, labels, closes].some(({ length }) => length > SHORTEST_PAGE);
 }
 
 /** A deleted comment does not move an item's time, but it shows in the count. */
