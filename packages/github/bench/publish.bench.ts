@@ -1,13 +1,16 @@
 import { defuse } from "@planwerk/github";
 import { mergeIssueBody, splitIssueBody } from "@planwerk/github/split";
 
-const SMALL = 70_000;
+const SIZES = [70_000, 500_000, 2_000_000];
 const inputs: Record<string, string> = {
   plan: "## Step\n\nChange `a.ts` as #12 says, and ask @team. See [the guide](https://example.com).\n\n- [ ] It works\n\n",
   "one list": "- [ ] An item with `code`\n",
   "one fence": "```js\n",
+  "one paragraph": "A line with `code`, a [link](https://example.com) and <b>.\n",
+  "one table": "| `a` | @b |\n| --- | --- |\n",
+  quotes: "> # a\nb\n",
   "one line": "word @a <b> [x] ",
-  brackets: "[[a](",
+  brackets: "[[a](`",
 };
 
 function cpuMs(work: () => unknown): number {
@@ -17,12 +20,13 @@ function cpuMs(work: () => unknown): number {
   return (user + system) / 1000;
 }
 
-console.log("CPU time for 70 KB, and how many times longer 280 KB takes (4 is linear)");
+console.log("CPU time for 70 KB, and for 2 MB with its ratio to 500 KB (4 is linear); the best of three");
 for (const [name, unit] of Object.entries(inputs)) {
   const sized = (size: number) => unit.repeat(size / unit.length);
   const measure = (work: (text: string) => unknown) => {
-    const [, small = 0, large = 0] = [SMALL, SMALL, 4 * SMALL].map((size) => cpuMs(() => work(sized(size))));
-    return `${small.toFixed(0)} ms, x${(large / small).toFixed(1)}`;
+    const best = (text: string) => Math.min(...[1, 2, 3].map(() => cpuMs(() => work(text))));
+    const [small = 0, medium = 0, large = 0] = SIZES.map((size) => best(sized(size)));
+    return `${small.toFixed(0)} ms, ${large.toFixed(0)} ms, x${(large / medium).toFixed(1)}`;
   };
   console.log(`${name}: split ${measure((text) => mergeIssueBody(splitIssueBody(text)))}; defuse ${measure(defuse)}`);
 }

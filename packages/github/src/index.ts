@@ -1,5 +1,6 @@
 export { type ConnectOptions, connectGitHub, type GitHubClient } from "./client.js";
 export { type GitServer, gitServer } from "./git-server.js";
+export { type Block, topBlocks } from "./markdown.js";
 export type { WorkflowRun } from "./operations/actions.js";
 export type { CheckState } from "./operations/check-state.js";
 export type { Check } from "./operations/checks.js";

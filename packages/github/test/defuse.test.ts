@@ -33,6 +33,8 @@ test.each([
   "```java\n@Override List<T> // fixes #12\n```",
   "    @indented #1",
   "Write to a@example.com, see https://example.com/@a/b#12 or <https://example.com/#1>",
+  '`a` [b](https://example.com/b_(c) "Title") [d](<https://example.com>) <e@example.com> `f`',
+  "[the guide][1]\n\n[1]: https://example.com",
   "[the guide](https://example.com/guide#2), C# and # Heading &amp; more",
 ])("%j is left alone", (text) => {
   expect(defuse(text)).toBe(text);
@@ -51,6 +53,15 @@ test("a bar in a table's code does not end the cell", () => {
   expect(defuse(table("A | @b"))).toBe(table("A \\| @b"));
 });
 
+test.each([
+  ["a link's address", "[x](`) @a `", "[x]\\(`) @a `"],
+  ["a link definition", "[x]: `\n@a `", "\\[x]: `\n@a `"],
+  ["a table's rows", "| A |\n| - |\n| ` |\n| @a ` |", "| A |\n| - |\n| \\` |\n| @&#8203;a \\` |"],
+  ["a footnote", "[^1]: Note\n\n    @a", "\\[^1]: Note\n\n    @a"],
+])("what looks like code is not set free by %s", (_, text, defused) => {
+  expect(defuse(text)).toBe(defused);
+});
+
 test("whatever is written, nothing is live, what follows is not swallowed, and a second pass changes nothing", () => {
   const pieces = ["@a", "#1", "GH-2", "<b>", "<!--", "-->", "`", "``", "```", "~~~", "\n", "\n\n", "\r\n", " ", "    "];
   const more = [
@@ -67,6 +78,12 @@ test("whatever is written, nothing is live, what follows is not swallowed, and a
     "[x](",
     "[x]: ",
     "<a:b>",
+    "<ab:c",
+    ">",
+    ' "',
+    "\n===\n",
+    "\t",
+    "1. ",
     "!",
     "(",
     ")",

@@ -1,4 +1,5 @@
 import { createPublisher, findPost, footer, readIssue, readPosts, verbatim, withoutFooter } from "@planwerk/github";
+import { TEXT_LIMIT } from "@planwerk/github/split";
 import { describe, expect, test } from "vitest";
 import { setUp, times } from "./setup.js";
 
@@ -25,6 +26,16 @@ describe("comments", () => {
       ...{ body: "Two", phrase: "Posted by", isEdited: false, data },
       comment: { id: first.id },
     });
+  });
+
+  test("a text over the limit is refused, and the earlier one stays", async () => {
+    const { publisher, ref, writes } = await withIssue();
+    await publisher.comment(ref, "plan", { body: "One" });
+    const half = "x".repeat(TEXT_LIMIT / 2);
+    for (const body of [`${half}${half}x`, [verbatim(half), verbatim(half)]]) {
+      await expect(publisher.comment(ref, "plan", { body })).rejects.toMatchObject({ code: "github.too-long" });
+    }
+    expect(writes()).toHaveLength(1);
   });
 
   test("a comment that copies or quotes our marker is never edited or trusted", async () => {

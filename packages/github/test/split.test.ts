@@ -1,4 +1,4 @@
-import { BODY_LIMIT, mergeIssueBody, splitIssueBody } from "@planwerk/github/split";
+import { BODY_LIMIT, mergeIssueBody, splitIssueBody, TEXT_LIMIT } from "@planwerk/github/split";
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
@@ -48,6 +48,43 @@ test("a missing part, or one of another version, never merges", () => {
     }),
     { seed: 4, numRuns: 60 },
   );
+});
+
+test("damaged or forged markers give a text or one of the two errors, and a text without any is not touched", () => {
+  const count = fc.constantFrom("0", "1", "2", "3", "02", "-1", "x", "9".repeat(400));
+  const forged = fc.oneof(
+    fc.tuple(count, count).map(([index, total]) => `<!-- planwerk-agent:continuation ${index}/${total} -->\n`),
+    count.map((total) => `\n\n<!-- planwerk-agent:continued 1/${total} -->\n`),
+    fc.constantFrom("<!-- planwerk-agent:split v1 a reopened closed -->", "\n\n<!-- planwerk-agent:end -->", "\r", "\0"),
+    fc.string({ unit: "binary", maxLength: 5 }),
+  );
+  const damage = fc.record({ part: fc.nat(), at: fc.nat(200), fromEnd: fc.boolean(), cut: fc.nat(40), forged });
+  const outcomes = new Set();
+  fc.assert(
+    fc.property(markdown, fc.array(damage, { maxLength: 3 }), fc.boolean(), (text, damages, isLastLost) => {
+      const parts = splitIssueBody(prose(900) + text, { limit: 800 });
+      for (const { part, at, fromEnd, cut, forged } of damages) {
+        const whole = parts[part % parts.length];
+        const start = fromEnd ? Math.max(0, whole.length - at) : at;
+        parts[part % parts.length] = whole.slice(0, start) + forged + whole.slice(start + cut);
+      }
+      try {
+        outcomes.add(typeof mergeIssueBody(isLastLost ? parts.slice(0, -1) : parts));
+      } catch (error) {
+        outcomes.add(error.code);
+      }
+      const unmarked = parts.join("").replaceAll(":continued", "");
+      expect(mergeIssueBody([unmarked])).toBe(unmarked);
+    }),
+    { seed: 4, numRuns: 500 },
+  );
+  expect(outcomes).toEqual(new Set(["string", "github.missing-part", "github.mixed-parts"]));
+});
+
+test("the longest text is split without loss, and a longer one is refused", () => {
+  const text = "- [ ] An item with `code`\n".repeat(200_000).slice(0, TEXT_LIMIT);
+  expect(mergeIssueBody(splitIssueBody(text)) === text).toBe(true);
+  expect(() => splitIssueBody(`${text}x`)).toThrow(expect.objectContaining({ code: "github.too-long" }));
 });
 
 test("a text that fits is untouched, up to the last character", () => {

@@ -1,5 +1,5 @@
 import { redact, redactDeep } from "@planwerk/core";
-import { parseBlocks } from "../markdown.js";
+import { refuseTooLong, topBlocks } from "../markdown.js";
 import type { ItemRef, RepoRef } from "../reference.js";
 import { defuse, defuseTitle, missingFence } from "./defuse.js";
 import { dataMarker, sealed } from "./markers.js";
@@ -29,6 +29,7 @@ export function compose(post: Post, repository: RepoRef, kind?: string): string 
   const ending = [...Object.entries(data).map(([name, value]) => dataMarker(name, redactDeep(value))), footer ?? ""];
   const isFollowed = kind !== undefined || ending.some(Boolean);
   const passages = [body].flat().map((passage, index, all) => {
+    refuseTooLong(typeof passage === "string" ? passage : passage.verbatim);
     if (typeof passage === "string") return defuse(redact(passage), { repository, references }).trimEnd();
     const text = redact(passage.verbatim);
     return isFollowed || index < all.length - 1 ? closed(text).trimEnd() : text;
@@ -60,8 +61,9 @@ const HTML_ENDINGS: [opening: RegExp, ending: string][] = [
 
 /** Ends a fence or an HTML block that a blank line would not end, so that it cannot swallow the markers. */
 function closed(text: string): string {
-  const last = /```|~~~|</.test(text) ? parseBlocks(text).children.at(-1) : undefined;
-  if (last?.type !== "html") return last ? text + missingFence(text, last) : text;
-  const ending = HTML_ENDINGS.find(([opening]) => opening.test(last.value))?.[1];
-  return ending && !last.value.toLowerCase().includes(ending) ? `${text}\n${ending}` : text;
+  const last = /```|~~~|</.test(text) ? topBlocks(text).at(-1) : undefined;
+  if (last?.type !== "html_block") return text + missingFence(text, last);
+  const html = text.slice(last.start, last.end);
+  const ending = HTML_ENDINGS.find(([opening]) => opening.test(html))?.[1];
+  return ending && !html.toLowerCase().includes(ending) ? `${text}\n${ending}` : text;
 }

@@ -1,6 +1,6 @@
-import type { Nodes } from "mdast";
-import { LINKS, parseMarkdown, spanOf, walk } from "../markdown.js";
+import { type Block, isTopLevel, parseBlocks, refuseTooLong } from "../markdown.js";
 import { type ItemRef, type RepoRef, sameItem } from "../reference.js";
+import { type Span, spansOf } from "./spans.js";
 
 export interface DefuseOptions {
   /** The repository that the text lands in, which is where a bare `#12` points. */
@@ -14,6 +14,7 @@ export interface DefuseOptions {
  * image, and holds no HTML and so no marker. Code is left alone. Defusing twice changes nothing more.
  */
 export function defuse(markdown: string, options: DefuseOptions = {}): string {
+  refuseTooLong(markdown);
   let text = markdown;
   // An escape can change what counts as code, as in a link's destination. Ordinary text settles in one round.
   for (let round = 0; round < ROUNDS; round++) {
@@ -34,38 +35,41 @@ export function defuseTitle(title: string): string {
 }
 
 /** What closes the text's last block if it is an open fence, which would swallow whatever is posted after it. */
-export function missingFence(markdown: string, last: Nodes): string {
-  if (last.type !== "code") return "";
-  const source = markdown.slice(spanOf(last).start, spanOf(last).end);
-  const fence = /^(`{3,}|~{3,})/.exec(source)?.[0];
-  if (!fence || new RegExp(`[\r\n] {0,3}${fence}+[ \t]*$`).test(source)) return "";
-  return markdown.endsWith("\n") ? fence : `\n${fence}`;
+export function missingFence(markdown: string, last: Block | undefined): string {
+  if (!last?.fence) return "";
+  if (new RegExp(`[\r\n] {0,3}${last.fence[0]}{${last.fence.length},}[ \t]*$`).test(markdown.slice(last.start, last.end))) return "";
+  return markdown.endsWith("\n") ? last.fence : `\n${last.fence}`;
 }
 
 const ROUNDS = 5;
-/** Parsing links takes quadratic time in a long paragraph. It matters only where a link could swallow a backtick. */
-const ODD_LINK = /\](?::|\((?!(?:<[^\s()`<>\\]*>|[^\s()`<>\\]*)\)))/;
-const TABLE_RULE = /^(?=[^\n]*\|)[ \t>|:]*-[ \t|:-]*\r?$/m;
 
 function defuseOnce(markdown: string, options: DefuseOptions): string {
   // Every `<` outside code is about to be escaped, so the text is read as it will be read then.
-  const linksMatter = markdown.includes("`") && ODD_LINK.test(markdown);
-  const tree = parseMarkdown(markdown, ["htmlFlow", "htmlText", ...(linksMatter ? [] : LINKS)]);
+  const blocks = parseBlocks(markdown, { html: false });
   let defused = "";
+  let prose = "";
   let position = 0;
-  let isTable = false;
-  for (const node of walk(tree)) {
-    const { start, end } = spanOf(node);
+  for (const { type, start, end } of spansIn(markdown, blocks)) {
     const source = markdown.slice(start, end);
-    if (node.type === "paragraph") isTable = TABLE_RULE.test(source);
-    const isAutolink = node.type === "link" && source.startsWith("<");
-    if (node.type !== "code" && node.type !== "inlineCode" && !isAutolink) continue;
-    defused += defuseProse(markdown.slice(position, start), isAutolink ? source : "", options);
-    defused += node.type === "inlineCode" ? unbroken(source, isTable) : source;
+    prose += markdown.slice(position, start);
     position = end;
+    if (type === "doubtful") {
+      prose += `\\${source}`;
+      continue;
+    }
+    defused += defuseProse(prose, type === "autolink" ? source : "", options);
+    defused += type === "code_block" ? source : unbroken(source, type === "table-code");
+    prose = "";
   }
-  defused += defuseProse(markdown.slice(position), "", options);
-  return defused + missingFence(markdown, tree.children.at(-1) ?? tree);
+  defused += defuseProse(prose + markdown.slice(position), "", options);
+  return defused + missingFence(markdown, blocks.findLast(isTopLevel));
+}
+
+function* spansIn(markdown: string, blocks: readonly Block[]): Generator<Span | Block> {
+  for (const block of blocks) {
+    if (block.type === "code_block") yield block;
+    else if (block.type === "paragraph" || block.type === "heading") yield* spansOf(markdown, block);
+  }
 }
 
 /** A line that starts with a tag, or a table's cell border, would end a code span early and set the rest free. */
@@ -84,8 +88,10 @@ const REFERENCE =
   /(?:(?<![\w./-])([\w.-]{1,100})\/([\w.-]{1,100}))?(?!(?<=(?<!\\)&)#\d{1,7};)#(\d+|(?=&(?!#8203;)))|(?<![a-z0-9])GH-(?=\d)/gi;
 /** `@` and `#` spelled as entities, which GitHub decodes before it looks for mentions and references. */
 const DISGUISE = /&(?=commat;|num;|#0*(?:35|64);|#x0*(?:23|40);)/gi;
-/** Escaping the `<` around a link's address would break the link. */
-const BRACKETED_ADDRESS = /\]\(<(https?:\/\/[^\s<>()]+)>\)/g;
+/** Under a footnote, GitHub reads an indented line as prose and not as code. */
+const FOOTNOTE = /\[\^(?=[^\s[\]]+\]:)/;
+const MARKUP = new RegExp(String.raw`\\[\s\S]|<|!\[|${FOOTNOTE.source}`, "g");
+const ESCAPED: Record<string, string> = { "<": "&lt;", "![": "!\\[", "[^": "\\[^" };
 const ADDRESS = /((?<![^\s(*_~])https?:\/\/[^\s<>()[\]`*]+)/i;
 
 /** `next` is the autolink that follows, which a closing keyword could act on. */
@@ -104,9 +110,8 @@ function defuseProse(prose: string, next: string, { repository, references = [] 
   const unclosing = (prose + next).replace(CLOSING, (keyword, at) => (at < prose.length ? keyword + BREAK : keyword));
   return unclosing
     .slice(0, unclosing.length - next.length)
-    .replace(BRACKETED_ADDRESS, "]($1)")
     .split(ADDRESS)
     .map((piece, index) => (index % 2 ? piece : defuseWords(piece)))
     .join("")
-    .replace(/\\[\s\S]|<|!\[/g, (match) => ({ "<": "&lt;", "![": "!\\[" })[match] ?? match);
+    .replace(MARKUP, (match) => ESCAPED[match] ?? match);
 }

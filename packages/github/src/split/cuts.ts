@@ -1,5 +1,4 @@
-import type { Nodes, Root } from "mdast";
-import { spanOf, walk } from "../markdown.js";
+import { type Block, isHiddenComment, isTopLevel } from "../markdown.js";
 import type { Repairs } from "./parts.js";
 
 export interface Cut {
@@ -18,16 +17,16 @@ interface Enclosure extends Required<Repairs> {
 export const REPAIR_SIZE = 60;
 
 /** Returns a function that picks the best place to cut after `from` and no later than `limit`. */
-export function cutFinder(text: string, tree: Root): (from: number, limit: number) => Cut {
-  const lineStart = (offset: number) => (offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1);
-  const startsOf = (nodes: Nodes[]) => nodes.map((node) => lineStart(spanOf(node).start));
-  const headings = (depth: (level: number) => boolean) =>
-    startsOf(tree.children.filter((node) => node.type === "heading" && depth(node.depth)));
-  // A heading stays with what it heads.
-  const blocks = startsOf(tree.children.filter((_, index) => tree.children[index - 1]?.type !== "heading"));
-  const items = startsOf(tree.children.flatMap((node) => (node.type === "list" ? node.children : [])));
-  const strongestFirst = [headings((level) => level <= 2), headings((level) => level === 3), blocks, items];
-  const enclosures = [...walk(tree)].flatMap((node) => enclosureOf(node, text, lineStart) ?? []);
+export function cutFinder(text: string, blocks: readonly Block[]): (from: number, limit: number) => Cut {
+  const top = blocks.filter(isTopLevel);
+  const strongestFirst = [
+    top.filter(({ type, level }) => type === "heading" && level <= 2),
+    top.filter(({ type, level }) => type === "heading" && level === 3),
+    // A heading stays with what it heads.
+    top.filter((_, index) => top[index - 1]?.type !== "heading"),
+    blocks.filter(({ type, depth }) => type === "item" && depth === 1),
+  ].map((kind) => kind.map(({ lineStart }) => lineStart));
+  const enclosures = blocks.flatMap((block) => enclosureOf(block, text) ?? []);
 
   return (from, limit) => {
     const half = from + (limit - from) / 2;
@@ -55,15 +54,13 @@ function cutInsideBlock(text: string, earliest: number, limit: number): number {
   return (text.codePointAt(limit - 1) ?? 0) > 0xffff ? limit - 1 : limit;
 }
 
-function enclosureOf(node: Nodes, text: string, lineStart: (offset: number) => number): Enclosure | undefined {
-  if (node.type !== "code" && node.type !== "html") return undefined;
-  const { start, end } = spanOf(node);
-  const span = { start: lineStart(start), end };
-  if (node.type === "html")
-    return node.value.startsWith("<!--") ? { ...span, reopen: "<!--", close: "-->" } : undefined;
-
-  const [, fence, language = ""] = /^(`{3,}|~{3,})[ \t]*([\w+#.-]{0,20})/.exec(text.slice(start, end)) ?? [];
+function enclosureOf(block: Block, text: string): Enclosure | undefined {
+  const { lineStart, start, end, fence } = block;
+  const span = { start: lineStart, end };
+  if (isHiddenComment(text, block)) return { ...span, reopen: "<!--", close: "-->" };
   if (!fence) return undefined;
+
+  const [, language = ""] = /^[ \t]*([\w+#.-]{0,20})/.exec(text.slice(start + fence.length, end)) ?? [];
   // Inside a list or a quote, both lines keep the fence's indentation.
   const close = text.slice(span.start, start).replace(/[^>\t]/g, " ") + fence;
   return close.length + language.length < REPAIR_SIZE ? { ...span, reopen: close + language, close } : undefined;

@@ -1,7 +1,6 @@
 import { usageError } from "@planwerk/core";
 import { digest } from "@planwerk/core/fs";
-import type { Root } from "mdast";
-import { parseBlocks, spanOf } from "../markdown.js";
+import { type Block, isHiddenComment, isTopLevel, parseBlocks, refuseTooLong } from "../markdown.js";
 import { type Cut, cutFinder, REPAIR_SIZE } from "./cuts.js";
 import { BODY_LIMIT, FRAME_SIZE, readFirstPart, writePart } from "./parts.js";
 
@@ -19,6 +18,7 @@ const SMALLEST_LIMIT = 500;
 /**
  * Cuts a text into an issue body and the comments that continue it. A text that fits comes back as it is. A closing
  * footer and closing hidden comments stay on the body. Sizes count UTF-16 units, which is never less than GitHub counts.
+ * Throws `github.too-long` beyond `TEXT_LIMIT`.
  */
 export function splitIssueBody(text: string, options: SplitOptions = {}): string[] {
   const { limit = BODY_LIMIT, partLimit = limit, series = "" } = options;
@@ -26,15 +26,16 @@ export function splitIssueBody(text: string, options: SplitOptions = {}): string
     const hint = `Keep ${SMALLEST_LIMIT} <= partLimit <= limit <= ${BODY_LIMIT}, in whole numbers.`;
     throw usageError("github.bad-limit", `Cannot split at ${limit} into parts of ${partLimit} characters.`, hint);
   }
+  refuseTooLong(text);
   // A text that quotes a whole first part would be read as one, so it gets a frame of its own.
   if (text.length <= limit && !readFirstPart(text)) return [text];
 
-  const tree = parseBlocks(text);
+  const blocks = parseBlocks(text);
   const room = partLimit - FRAME_SIZE - 2 * REPAIR_SIZE;
-  const end = footerStart(text, tree, room / 2);
+  const end = footerStart(text, blocks.filter(isTopLevel), room / 2);
   const footer = text.slice(end);
 
-  const findCut = cutFinder(text, tree);
+  const findCut = cutFinder(text, blocks);
   const cuts: Cut[] = [{ at: 0 }];
   for (let from = 0, reach = room - footer.length; from + reach < end; reach = room) {
     const cut = findCut(from, from + reach);
@@ -56,18 +57,17 @@ export function versionPrefix(series: string): string {
 }
 
 /** Where the run of closing blocks begins that fits into `room`: hidden comments, and a rule with one italic line. */
-function footerStart(text: string, { children }: Root, room: number): number {
+function footerStart(text: string, blocks: readonly Block[], room: number): number {
   let start = text.length;
-  for (let index = children.length - 1; index > 0; index--) {
-    const node = children[index];
-    const source = node ? text.slice(spanOf(node).start, spanOf(node).end) : "";
-    const isFooter = children[index - 1]?.type === "thematicBreak" && /^([_*]).*\1\s*$/.test(source);
-    const isHidden = node?.type === "html" && source.startsWith("<!--");
-    if (!(isFooter || isHidden) || source.includes("planwerk-agent:continued")) break;
+  for (let index = blocks.length - 1; index > 0; index--) {
+    const block = blocks[index] as Block;
+    const source = text.slice(block.start, block.end);
+    const isFooter = blocks[index - 1]?.type === "thematic_break" && /^([_*]).*\1\s*$/.test(source);
+    if (!(isFooter || isHiddenComment(text, block)) || source.includes("planwerk-agent:continued")) break;
     if (isFooter) index--;
-    const previous = children[index - 1];
-    if (!previous || text.length - spanOf(previous).end > room) break;
-    start = spanOf(previous).end;
+    const previous = blocks[index - 1];
+    if (!previous || text.length - previous.end > room) break;
+    start = previous.end;
   }
   return start;
 }

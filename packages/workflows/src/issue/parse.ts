@@ -1,8 +1,4 @@
-import { withoutFooter } from "@planwerk/github";
-import { fromMarkdown } from "mdast-util-from-markdown";
-
-type Block = ReturnType<typeof fromMarkdown>["children"][number];
-type ListItem = Extract<Block, { type: "listItem" }>;
+import { type Block, topBlocks, withoutFooter } from "@planwerk/github";
 
 export interface IssueSection {
   heading: string;
@@ -31,7 +27,7 @@ const BOX = /^\[[ x]\]\s+/i;
 /** Reads an issue's body, in the house format or as a person typed it. A heading inside a code block is none. */
 export function parseIssue(body: string): ParsedIssue {
   const text = withoutFooter(body.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")).trim();
-  const blocks = fromMarkdown(text).children;
+  const blocks = topBlocks(text);
   const [, category, scope] = HEADER.exec(text.split("\n", 1)[0] ?? "") ?? [];
   const criteria = criteriaIn(blocks, text);
   const depth = criteria.length > 0 ? "elaborated" : "draft";
@@ -44,10 +40,10 @@ export function acceptanceCriteria(body: string): string[] {
 }
 
 function sectionsIn(blocks: readonly Block[], text: string): IssueSection[] {
-  const headings = blocks.filter((block) => block.type === "heading" && block.depth === 2);
+  const headings = blocks.filter((block) => block.type === "heading" && block.level === 2);
   return headings.map((heading, index) => ({
     heading: titleOf(heading, text)?.title ?? "",
-    text: text.slice(heading.position?.end.offset, headings[index + 1]?.position?.start.offset).trim(),
+    text: text.slice(heading.end, headings[index + 1]?.start).trim(),
   }));
 }
 
@@ -67,8 +63,8 @@ function criteriaIn(blocks: readonly Block[], text: string): Criterion[] {
 }
 
 /** A nested box is a criterion of its own, and an item without a box above it only names the group. */
-function criteriaOf(item: ListItem, text: string): Criterion[] {
-  const isBoxed = ({ children: [first] }: ListItem): boolean => BOX.test(first ? sourceOf(first, text) : "");
+function criteriaOf(item: Block, text: string): Criterion[] {
+  const isBoxed = ({ children: [first] }: Block): boolean => BOX.test(first ? sourceOf(first, text) : "");
   const boxLists = item.children.filter((child) => child.type === "list").filter((list) => list.children.some(isBoxed));
   const nested = boxLists.flatMap((list) => list.children.flatMap((child) => criteriaOf(child, text)));
   const own = item.children.filter((child) => !boxLists.some((list) => list === child));
@@ -81,14 +77,15 @@ function criteriaOf(item: ListItem, text: string): Criterion[] {
 function titleOf(block: Block, text: string): { title: string; level: number } | undefined {
   const source = sourceOf(block, text);
   if (block.type === "heading") {
-    const title = text.slice(block.children[0]?.position?.start.offset, block.children.at(-1)?.position?.end.offset);
-    return { title: block.children.length > 0 ? title : "", level: block.depth };
+    const isUnderlined = source.includes("\n");
+    const title = isUnderlined ? source.slice(0, source.lastIndexOf("\n")) : source.replace(/^#+|\s#+$/g, "");
+    return { title: title.trim(), level: block.level };
   }
   const line = source.slice(source.lastIndexOf("\n") + 1).trim();
   const isLabel = /^(?:\*\*[^*]+\*\*:?|.{1,40}:|acceptance criteria)$/i.test(line);
   return block.type === "paragraph" && isLabel ? { title: line, level: 7 } : undefined;
 }
 
-function sourceOf({ position }: Pick<Block, "position">, text: string): string {
-  return text.slice(position?.start.offset, position?.end.offset);
+function sourceOf({ start, end }: Block, text: string): string {
+  return text.slice(start, end).trimEnd();
 }

@@ -1,7 +1,6 @@
 import { usageError } from "@planwerk/core";
 import { digest } from "@planwerk/core/fs";
-import { readContents } from "@planwerk/github";
-import { fromMarkdown } from "mdast-util-from-markdown";
+import { readContents, topBlocks } from "@planwerk/github";
 import * as z from "zod";
 import { planMarkdown } from "./markdown.js";
 import { Approval, Plan } from "./result.js";
@@ -52,8 +51,8 @@ const STATUS_LINE = /^[ *_#-]*STATUS[*_]*:[ *_`]*(PLAN_READY|NEEDS_CONTEXT|BLOCK
 
 /** The last status line that is neither quoted nor code. */
 function statusIn(text: string): ChosenPlan["status"] {
-  const lines = fromMarkdown(text)
-    .children.filter(({ type }) => type !== "code" && type !== "blockquote")
-    .flatMap(({ position }) => [...text.slice(position?.start.offset, position?.end.offset).matchAll(STATUS_LINE)]);
+  const lines = topBlocks(text)
+    .filter(({ type }) => type !== "code_block" && type !== "block_quote")
+    .flatMap(({ start, end }) => [...text.slice(start, end).matchAll(STATUS_LINE)]);
   return Plan.shape.status.safeParse(lines.at(-1)?.[1]?.toUpperCase()).data;
 }
