@@ -1,4 +1,5 @@
 import {
+  checkClaims,
   cleanFindings,
   filterFindings,
   isSafeToApply,
@@ -19,6 +20,29 @@ test("a confirmed claim holds the merge and may be applied", async () => {
   const { findings, gates, verdict } = await clean([severe], { ...code, verifyClaims: answering("confirmed") });
   expect([verdict, gates.claim]).toEqual(["HOLD", { sent: 1, verdicts: 1, refuted: 0 }]);
   expect(isSafeToApply(findings[0])).toBe(true);
+});
+
+test("claims go out in batches, each verdict finds its claim, and a failed batch spoils no other", async () => {
+  const claims = ["confirmed", "unverifiable", "fail", "confirmed", "unverifiable"].map((title) => ({
+    ...severe,
+    title,
+  }));
+  const sizes = [];
+  const verifyClaims = (batch) => {
+    sizes.push(batch.length);
+    if (batch[0].title === "fail") throw new Error("Out of budget.");
+    return [...batch, severe].map(({ title }, index) => ({
+      index,
+      verdict: index < batch.length ? title : "confirmed",
+    }));
+  };
+  const { findings, failure } = await checkClaims(claims, { ...code, verifyClaims, claimsPerCall: 2 });
+  const checks = ["confirmed", "unverifiable", "no-verdict", "no-verdict", "unverifiable"];
+  expect([sizes, findings.map(({ claim_check }) => claim_check), failure]).toEqual([
+    [2, 2, 1],
+    checks,
+    "Out of budget.",
+  ]);
 });
 
 test.each([

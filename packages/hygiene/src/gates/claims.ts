@@ -16,6 +16,8 @@ export type VerifyClaims = (
 
 export interface ClaimOptions extends CheckoutOptions {
   verifyClaims: VerifyClaims;
+  /** More claims than this are sent in several calls at once. Defaults to all in one. */
+  claimsPerCall?: number;
   /** Findings that an editing session may act on are verified whatever their severity. `true` means all that count. */
   willApply?: boolean | ((finding: Draft) => boolean);
   /** Whether any file at the head holds the literal text. Without it, absence can be shown only for a named file. */
@@ -45,7 +47,7 @@ export async function checkClaimsIn<T extends Draft>(
   options: ClaimOptions,
 ): Promise<ClaimResult<T>> {
   const claims = findings.filter((finding) => needsCheck(finding, options.willApply));
-  const { verdicts, failure } = claims.length > 0 ? await ask(claims, options) : { verdicts: [] };
+  const { verdicts, failure } = await askInBatches(claims, options);
   const byIndex = groupBy(verdicts, (verdict) => verdict.index);
 
   const judged = new Map<T, T>();
@@ -68,6 +70,19 @@ function needsCheck(finding: Draft, willApply: ClaimOptions["willApply"]): boole
   if (!isCounted(finding)) return false;
   if (isSevere(finding)) return true;
   return !isUngrounded(finding) && (typeof willApply === "function" ? willApply(finding) : willApply === true);
+}
+
+/** A call that fails costs only its own claims their verdicts. */
+async function askInBatches(claims: Draft[], options: ClaimOptions) {
+  const size = Math.max(1, Math.floor(options.claimsPerCall || claims.length));
+  const starts = [...claims.keys()].filter((index) => index % size === 0);
+  const answers = await Promise.all(starts.map((start) => ask(claims.slice(start, start + size), options)));
+  return {
+    verdicts: answers.flatMap(({ verdicts }, call) =>
+      verdicts.map((one) => ({ ...one, index: call * size + one.index })),
+    ),
+    failure: answers.find(({ failure }) => failure !== undefined)?.failure,
+  };
 }
 
 async function ask(claims: Draft[], { verifyClaims, signal }: ClaimOptions) {

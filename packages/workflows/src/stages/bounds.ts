@@ -7,6 +7,8 @@ export const BOUNDS = {
   /** Sessions that may repair one failing verification. */
   checkRepairs: REPAIR_ATTEMPTS,
   reviewRounds: 3,
+  /** Findings that one session checks. Each means reading code, so more would fill its context. */
+  claimsPerSession: 20,
   /** Times that one start of a run may try a failed stage again. */
   recoveries: 3,
   /** Blocker claims that one start of a run may challenge. */

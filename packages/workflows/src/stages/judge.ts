@@ -2,6 +2,7 @@ import { redact } from "@planwerk/core";
 import { treeContains } from "@planwerk/git";
 import { type CleanOptions, type CleanResult, cleanFindings } from "@planwerk/hygiene";
 import { claimCheckPass, groupingPass } from "@planwerk/prompts";
+import { BOUNDS } from "./bounds.js";
 import { type Code, sideReader } from "./change.js";
 import { runPass, type Site } from "./run-pass.js";
 import type { Services } from "./services.js";
@@ -21,6 +22,7 @@ export function judgeFindings(
     redact,
     signal: repository.options.signal,
     ...(model && {
+      claimsPerCall: BOUNDS.claimsPerSession,
       async verifyClaims(claims) {
         const input = { claims, base: base === head ? undefined : base, staged };
         return (await runPass(claimCheckPass, input, model.site, model.services)).reply.verdicts;

@@ -1,6 +1,7 @@
 import { treeContains } from "@planwerk/git";
 import { checkClaims, type Evidence, isCounted, type PassRecord } from "@planwerk/hygiene";
 import { recheckPass } from "@planwerk/prompts";
+import { BOUNDS } from "../../stages/bounds.js";
 import { type Change, sideReader } from "../../stages/change.js";
 import { runPass, type Site } from "../../stages/run-pass.js";
 import type { Services } from "../../stages/services.js";
@@ -39,6 +40,7 @@ export async function recheck(
       signal: repository.options.signal,
       willApply: true,
       containsText: (text) => treeContains(repository, head, text),
+      claimsPerCall: BOUNDS.claimsPerSession,
       async verifyClaims(claims) {
         const input = { claims, since: plan.touched && plan.history.last?.commit_sha };
         return (await runPass(recheckPass, input, model.site, model.services)).reply.verdicts;
