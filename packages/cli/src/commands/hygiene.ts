@@ -20,7 +20,7 @@ export function define(command: Command, action: Action): void {
         const settings = reportSettings(invocation.flags, config.review);
         const report = await hygiene(
           change,
-          await readFindingsFiles(invocation.args, invocation.cwd, change.repository.root),
+          await readFindingsFiles(invocation, invocation.args, change.repository.root),
         );
         for (const message of report.warnings) invocation.progress.onEvent({ type: "warning", message });
         await printReport(invocation, report, settings, {

@@ -93,7 +93,7 @@ async function optionsOf(invocation: Invocation<Flags>, opened: OpenChange): Pro
   const target = postTarget(invocation, opened);
   const { thorough, specialists, coverageMap, ignore = [], ingest = [] } = invocation.flags;
   const { pull } = change;
-  const ingested = await readFindingsFiles(ingest, invocation.cwd, pull ? invocation.cwd : change.repository.root);
+  const ingested = await readFindingsFiles(invocation, ingest, pull ? invocation.cwd : change.repository.root);
   const knowledge = await knowledgeOptions(invocation, {
     brain: true,
     config,
