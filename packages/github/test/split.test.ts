@@ -55,7 +55,12 @@ test("damaged or forged markers give a text or one of the two errors, and a text
   const forged = fc.oneof(
     fc.tuple(count, count).map(([index, total]) => `<!-- planwerk-agent:continuation ${index}/${total} -->\n`),
     count.map((total) => `\n\n<!-- planwerk-agent:continued 1/${total} -->\n`),
-    fc.constantFrom("<!-- planwerk-agent:split v1 a reopened closed -->", "\n\n<!-- planwerk-agent:end -->", "\r", "\0"),
+    fc.constantFrom(
+      "<!-- planwerk-agent:split v1 a reopened closed -->",
+      "\n\n<!-- planwerk-agent:end -->",
+      "\r",
+      "\0",
+    ),
     fc.string({ unit: "binary", maxLength: 5 }),
   );
   const damage = fc.record({ part: fc.nat(), at: fc.nat(200), fromEnd: fc.boolean(), cut: fc.nat(40), forged });

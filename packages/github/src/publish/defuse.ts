@@ -37,7 +37,10 @@ export function defuseTitle(title: string): string {
 /** What closes the text's last block if it is an open fence, which would swallow whatever is posted after it. */
 export function missingFence(markdown: string, last: Block | undefined): string {
   if (!last?.fence) return "";
-  if (new RegExp(`[\r\n] {0,3}${last.fence[0]}{${last.fence.length},}[ \t]*$`).test(markdown.slice(last.start, last.end))) return "";
+  if (
+    new RegExp(`[\r\n] {0,3}${last.fence[0]}{${last.fence.length},}[ \t]*$`).test(markdown.slice(last.start, last.end))
+  )
+    return "";
   return markdown.endsWith("\n") ? last.fence : `\n${last.fence}`;
 }
 
