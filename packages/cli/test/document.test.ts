@@ -31,6 +31,8 @@ function documenter(model = {}) {
     const { state = "update", documents = [RECORD], files = { [RECORD]: TITLED }, repair } = model;
     const { schemaKeys } = request;
     if (schemaKeys.includes("candidates")) return reply(PLAN);
+    if (schemaKeys.includes("decision"))
+      return reply({ decision: model.decision ?? "uphold", reason: "Looked again.", next_step: "Use the index." });
     if (schemaKeys.includes("checks")) return reply({ checks: [] });
     if (schemaKeys.includes("state"))
       return reply({ state, documents, reason: "Looked.", branch_name: "Discount plan" });
@@ -115,6 +117,28 @@ test("a session that implements is blocked, on the next run too, and nothing is 
   Object.assign(model, { files: null });
   expect(await json("document", "--plan", saved())).toMatchObject(stray);
   expect(repo.read("src/discount.js")).toBe("built();\n");
+});
+
+test("an overruled blocker is tried again with the advice", async () => {
+  const repo = createRepository(SHOP);
+  const [idle, advised] = [documenter({ files: null, decision: "document" }), documenter()];
+  const { json } = await scenario(repo.dir, (request) =>
+    (request.text.includes("Use the index.") ? advised : idle)(request),
+  );
+  const result = await json("document", "--plan", saved());
+  expect(result).toMatchObject({ code: 0, action: "written", challenges: [{ outcome: "overruled" }] });
+  expect(repo.read(RECORD)).toBe(TITLED);
+});
+
+test("a blocker that no challenge upholds is PARTIAL, and a second idle session earns no receipt", async () => {
+  const repo = createRepository({ ...SHOP, [RECORD]: "# Another plan\n" });
+  const { json } = await scenario(repo.dir, documenter({ files: null, decision: "document" }));
+  expect(await json("document", "--plan", saved())).toMatchObject({
+    code: 3,
+    status: "PARTIAL",
+    reason: "The session changed no document.",
+    challenges: [{ outcome: "overruled" }, { outcome: "exhausted" }],
+  });
 });
 
 test("documents that already hold the plan get a receipt and no workspace, until they change", async () => {

@@ -19,6 +19,8 @@ interface Flags extends ModelFlags, FormatFlag {
   base?: string;
 }
 
+const EXIT_CODES = { DONE: EXIT.done, DONE_WITH_CONCERNS: EXIT.done, BLOCKED: EXIT.no, PARTIAL: EXIT.unfinished };
+
 export function define(command: Command, action: Action): void {
   command
     .usage("--plan <file> [options] [-- command...]")
@@ -38,7 +40,7 @@ export function define(command: Command, action: Action): void {
       );
       if (flags.format === "json") printJson(redactDeep(result));
       else print(printable(redact(documentationMarkdown(result))));
-      return result.status === "BLOCKED" ? EXIT.no : EXIT.done;
+      return EXIT_CODES[result.status];
     }),
   );
 }

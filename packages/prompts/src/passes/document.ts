@@ -20,6 +20,12 @@ export type DocumentSurvey = z.infer<typeof DocumentSurvey>;
 export interface DocumentInput {
   plan: string;
   guidance?: Guidance;
+  /** From the challenge that overruled an earlier attempt's blocker. */
+  advice?: string;
+}
+
+function adviceBlock(advice: string | undefined): string | undefined {
+  return advice && section("An earlier attempt stopped, and a second look found a way on", untrusted("advice", advice));
 }
 
 export const documentSurveyPass: Pass<DocumentInput, DocumentSurvey> = {
@@ -27,11 +33,12 @@ export const documentSurveyPass: Pass<DocumentInput, DocumentSurvey> = {
   tier: "main",
   access: "read-only",
   reply: DocumentSurvey,
-  prompt: ({ plan, guidance }) => ({
+  prompt: ({ plan, guidance, advice }) => ({
     system: sections(readOnlyRule, dataRule, writingRule, guidanceBlock(guidance)),
     task: sections(
       "Find where this repository records plans and design decisions, and whether this plan is recorded there.",
       untrusted("plan", plan),
+      adviceBlock(advice),
       `- current: the documents that you name already hold its decision, its reasons and its steps.
 - update: they do not. Name the fewest Markdown, reStructuredText, AsciiDoc or text files to write, with any index that must list them. Follow the repository's habit; if it has none, use one file in docs/plans.
 - no-plan: the text chooses no way to do anything. Do not supply one.
@@ -51,12 +58,13 @@ export const documentPass: Pass<DocumentInput & { documents: readonly string[] }
   tier: "main",
   access: "edit",
   reply: DocumentReport,
-  prompt: ({ plan, documents, guidance }) => ({
+  prompt: ({ plan, documents, guidance, advice }) => ({
     system: sections(dataRule, writingRule, proseRules, guidanceBlock(guidance)),
     task: sections(
       "Record this plan in the repository's documentation, for a maintainer who wants to know what was decided and why.",
       untrusted("plan", plan),
       section("The documents to write", untrusted("documents", documents.join("\n"))),
+      adviceBlock(advice),
       `The plan is chosen: keep its decision, the rejected ways with their reasons, its steps and its checks, and add no design of your own. Describe it as planned, not as built. Match the form of the documents around it, and go on from any part that is already written.
 
 Edit only documentation, and implement nothing. Do not commit or run checks: a program runs them and looks at which files you changed. Nobody will answer a question.

@@ -18,8 +18,9 @@ import { metered } from "../stages/metered.js";
 import { type Project, withLocalProject } from "../stages/project.js";
 import { runPass } from "../stages/run-pass.js";
 import type { Services } from "../stages/services.js";
+import { withChallenges } from "./challenge.js";
 import { blocked, done, isDocument } from "./outcome.js";
-import { type Begun, holdsElsewhere, holdsIn, listDocuments, planRecord } from "./record.js";
+import { type Begun, holdsElsewhere, holdsIn, listDocuments, type PlanRecord, planRecord } from "./record.js";
 import type { Documentation, Outcome, Receipt } from "./result.js";
 import { type Job, writeDocuments } from "./write.js";
 
@@ -32,12 +33,13 @@ export interface DocumentOptions {
   rules?: TreeReader;
   /** From an earlier run, such as one on another machine. This machine's own is found without it. */
   receipt?: Receipt;
+  /** `false` leaves a blocker's challenge to the caller, who gets `PARTIAL` and the claim. */
+  challenge?: boolean;
+  /** From the caller's challenge of an earlier attempt. */
+  advice?: string;
 }
 
-/**
- * Records a chosen plan in the repository's documentation, and leaves the files uncommitted. `BLOCKED` is a result
- * with a claim that nobody has challenged yet.
- */
+/** Records a chosen plan in the repository's documentation, and leaves the files uncommitted. */
 export async function documentPlan(
   plan: ChosenPlan,
   place: DocumentPlace,
@@ -61,38 +63,54 @@ export async function documentPlan(
       if (holds) return done("none", "A receipt shows that this plan is recorded.", receipt);
     }
 
-    const result = await withJob(plan, project, options, services, async (job) => {
-      const resumed = known && "begun" in known ? known : undefined;
-      const next = resumed ?? (await survey(job, project, checkout));
-      if ("status" in next) return next;
-      const workspace = "workspace" in place ? place.workspace : await workspaceFor(place, next, job);
-      await record.write(next);
-      return { ...(await writeDocuments(job, workspace, next.begun, { resumed: Boolean(resumed) })), workspace };
-    });
+    const attempt = async (job: Job) => {
+      const state = await record.read();
+      const earlier = state && "begun" in state ? state : undefined;
+      const next = earlier ?? (await survey(job, project, checkout));
+      return "status" in next ? next : write(job, place, record, next, Boolean(earlier && !earlier.untouched));
+    };
+    const result = await withJob(plan, project, options, services, (job) =>
+      options.challenge === false ? attempt(job) : withChallenges(job, attempt),
+    );
     if (result.receipt) await record.write(result.receipt);
     return result;
   });
   return { version: 1, plan_digest: plan.digest, ...outcome, usage: services.runner.usage() };
 }
 
+async function write(
+  job: Job,
+  place: DocumentPlace,
+  record: PlanRecord,
+  begun: Begun,
+  resumed: boolean,
+): Promise<Outcome> {
+  const workspace = "workspace" in place ? place.workspace : await workspaceFor(place, begun, job);
+  await record.write({ ...begun, untouched: false });
+  const outcome = await writeDocuments(job, workspace, begun.begun, { resumed });
+  // Otherwise the next attempt would take the documents for written, and pass them as they are.
+  if (outcome.action === "none" && !resumed) await record.write({ ...begun, untouched: true });
+  return { ...outcome, workspace };
+}
+
 /** Review patterns say nothing about prose, so these sessions get only the rules, the glossary and the style guide. */
 function withJob(
   plan: ChosenPlan,
   project: Project,
-  { checks, rules }: DocumentOptions,
+  { checks, rules, advice }: DocumentOptions,
   services: Services,
   work: (job: Job) => Promise<Outcome>,
 ): Promise<Outcome> {
   const grounding = { rules, editing: true, knowledge: { localPatterns: false, repoPatterns: false } };
   return withGrounding(project, grounding, services, ({ guidance: { skills, ...guidance }, site }) =>
-    work({ plan, guidance, site, checks, services }),
+    work({ plan, guidance, site, checks, advice, services, edited: new Set() }),
   );
 }
 
 /** Finds the documents to write, or an outcome that needs no edit. */
 async function survey(job: Job, project: Project, checkout: Repository): Promise<Begun | Outcome> {
-  const { plan, guidance, site, services } = job;
-  const { reply } = await runPass(documentSurveyPass, { plan: plan.text, guidance }, site, services);
+  const { plan, guidance, advice, site, services } = job;
+  const { reply } = await runPass(documentSurveyPass, { plan: plan.text, guidance, advice }, site, services);
   if (reply.state === "no-plan") return blocked("none", `There is no chosen plan to record. ${reply.reason}`);
   const paths = [...new Set(reply.documents.map(plainPath).filter(isDocument))];
   if (paths.length === 0) return blocked("none", `None of these is documentation: ${reply.documents.join(", ")}.`);

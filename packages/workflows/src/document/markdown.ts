@@ -25,6 +25,10 @@ export function documentationMarkdown(result: Documentation): string {
     ),
     part("Failing", failures("related", "unknown")),
     part("Tried", blocker?.recovery_attempts),
+    part(
+      "Challenges",
+      result.challenges?.map(({ outcome, reason }) => `${outcome}: ${containLine(reason)}`),
+    ),
     part("Already failing on the base", failures("unrelated")),
     part("Not proven", receipt?.concerns),
     `Plan digest: ${codeSpan(result.plan_digest)}`,
@@ -33,8 +37,10 @@ export function documentationMarkdown(result: Documentation): string {
   );
 }
 
-function nextStep({ status, workspace }: Documentation): string {
+function nextStep({ blocker, workspace, challenges = [] }: Documentation): string {
   const where = workspace && `on ${codeSpan(workspace.branch)} in ${codeSpan(workspace.path)}`;
-  if (status !== "BLOCKED") return where ? `Next: read and commit the documents ${where}.` : "";
-  return `Next: put that right${where ? ` ${where}` : ""}, then run the command again.`;
+  if (!blocker) return where ? `Next: read and commit the documents ${where}.` : "";
+  const last = challenges.at(-1);
+  const advice = last?.outcome === "upheld" ? ` ${containLine(last.next_step)}` : "";
+  return `Next: put that right${where ? ` ${where}` : ""}, then run the command again.${advice}`;
 }

@@ -15,7 +15,8 @@ export function done(action: Outcome["action"], reason: string, receipt: Receipt
   return { status: receipt.concerns.length > 0 ? "DONE_WITH_CONCERNS" : "DONE", action, reason, receipt };
 }
 
+/** It takes a challenge to make this `BLOCKED`. */
 export function blocked(action: Outcome["action"], claim: string | BlockerClaim): Outcome {
   const blocker = typeof claim === "string" ? claimBlocker({ source: SOURCE, reason: claim }) : claim;
-  return { status: "BLOCKED", action, reason: blocker.reason, blocker };
+  return { status: "PARTIAL", action, reason: blocker.reason, blocker };
 }

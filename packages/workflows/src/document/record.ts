@@ -7,7 +7,13 @@ import { withLocalProject } from "../stages/project.js";
 import { Receipt } from "./result.js";
 
 /** Documents that were begun and have not passed their checks. They may read as finished, and are not. */
-const Begun = z.object({ version: z.literal(1), begun: z.array(z.string()), branch_name: z.string() });
+const Begun = z.object({
+  version: z.literal(1),
+  begun: z.array(z.string()),
+  branch_name: z.string(),
+  /** Set when the last attempt is known to have written nothing. */
+  untouched: z.boolean().optional(),
+});
 export type Begun = z.infer<typeof Begun>;
 
 /** What this machine knows about one plan in one repository. */

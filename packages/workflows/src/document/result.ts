@@ -1,6 +1,7 @@
 import { BlockerClaim, Verification, Workspace } from "@planwerk/checks";
 import { Usage } from "@planwerk/runner";
 import * as z from "zod";
+import { Challenge } from "../stages/challenge.js";
 
 /** Proof that a plan is recorded. It holds for as long as the documents have this content. */
 export const Receipt = z.object({
@@ -16,16 +17,19 @@ export type Receipt = z.infer<typeof Receipt>;
 
 export const Documentation = z.object({
   version: z.literal(1),
-  status: z.enum(["DONE", "DONE_WITH_CONCERNS", "BLOCKED"]),
+  status: z
+    .enum(["DONE", "DONE_WITH_CONCERNS", "PARTIAL", "BLOCKED"])
+    .describe("`PARTIAL` when it stopped at a blocker that no challenge upheld"),
   action: z
     .enum(["written", "adopted", "none"])
     .describe("`adopted` when the documents already held the plan, `none` on a receipt or before any edit"),
   reason: z.string(),
   plan_digest: z.string(),
-  receipt: Receipt.optional().describe("Absent when blocked"),
+  receipt: Receipt.optional().describe("Absent when there is a blocker"),
   workspace: Workspace.optional().describe("Absent when nothing had to change"),
   verification: Verification.optional(),
   blocker: BlockerClaim.optional(),
+  challenges: z.array(Challenge).optional(),
   usage: Usage,
 });
 export type Documentation = z.infer<typeof Documentation>;

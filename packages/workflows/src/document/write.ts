@@ -11,11 +11,13 @@ import { blocked, DOCUMENT_GLOBS, done, isDocument, SOURCE } from "./outcome.js"
 import { listDocuments } from "./record.js";
 import type { Outcome } from "./result.js";
 
-export interface Job extends Pick<DocumentOptions, "checks"> {
+export interface Job extends Pick<DocumentOptions, "checks" | "advice"> {
   plan: ChosenPlan;
   guidance: Guidance;
   site: Site;
   services: Services;
+  /** What this run's sessions have changed, in all attempts. */
+  edited: Set<string>;
 }
 
 /** Writes the documents, makes sure that nothing else changed, and checks them against the base. */
@@ -25,17 +27,18 @@ export async function writeDocuments(
   paths: readonly string[],
   { resumed }: { resumed: boolean },
 ): Promise<Outcome> {
-  const { plan, guidance, site, services } = job;
+  const { plan, guidance, advice, site, services, edited } = job;
   requireAuthority(workspace, "edit");
   const repository = await openRepository(workspace.path, { env: services.env, signal: services.signal });
   const uncommitted = resumed ? await uncommittedPaths(repository) : [];
   const leftBehind = uncommitted.filter((path) => !workspace.preexisting_changes.includes(path));
 
-  const input = { plan: plan.text, documents: paths, guidance };
+  const input = { plan: plan.text, documents: paths, guidance, advice };
   const { result, changed } = await observed(repository, () =>
     runPass(documentPass, input, { ...site, cwd: workspace.path }, services),
   );
-  const touched = [...new Set([...leftBehind, ...changed])];
+  for (const path of [...leftBehind, ...changed]) edited.add(path);
+  const touched = [...edited];
   // They are not taken back: in a person's checkout, such an edit may be their own.
   const strays = touched.filter((path) => !isDocument(path));
   if (strays.length > 0) {

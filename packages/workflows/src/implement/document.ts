@@ -16,7 +16,8 @@ export async function recordPlan(job: Job, state: State): Promise<Outcome> {
   const base = workspace.base_revision;
   await beginEdits(repository, run);
   const checks = { config: options.checks, credentials: "withhold", passEnv: options.passEnv } as const;
-  const { blocker } = await documentPlan(plan, { workspace }, { checks, rules: treeAt(repository, base) }, services);
+  const how = { checks, rules: treeAt(repository, base), challenge: false, advice: state.advice };
+  const { blocker } = await documentPlan(plan, { workspace }, how, services);
   if (blocker) return blockedAt("document", { ...blocker, source: `implement/${blocker.source}` });
   const models = modelsOf(job, documentPass);
   await settleEdits(repository, { base, message: "Record the plan", models, commit: workspace.authority.commit }, run);
