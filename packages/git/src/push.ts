@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { PlanwerkError, redact } from "@planwerk/core";
 import { NO_HOOKS } from "./commit.js";
+import { uploadLargeFiles } from "./lfs.js";
 import { resolveCommit } from "./refs.js";
 import type { Repository } from "./repository.js";
 
@@ -21,10 +22,12 @@ const REFUSAL = /\[remote rejected\]|returned error: 40[13]|Authentication faile
  * Pushes one commit to one branch, replacing only `expected`, and resolves to that commit. After a failure it looks at
  * the remote: a push that arrived is adopted, and one that did not is sent again. It throws `git.lease-lost` if the
  * branch is somewhere else, `git.push-refused` if the remote says no, and otherwise `git.push-failed`.
+ * Git LFS objects go first: if they cannot, it throws `git.lfs-failed` and pushes nothing.
  */
 export async function pushBranch(repository: Repository, push: Push): Promise<string> {
   const { branch, expected, remote = "origin" } = push;
   const commit = await resolveCommit(repository, push.commit ?? "HEAD");
+  await uploadLargeFiles(repository, remote, commit);
   const ref = `refs/heads/${branch}`;
   const flags = [
     "--porcelain",

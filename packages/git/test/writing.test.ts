@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { commitAll, commitFixups, foldFixups, openRepository, pushBranch, trailersFor } from "@planwerk/git";
 import { cleanEnvironment, createRepository } from "@planwerk/testkit";
@@ -123,4 +123,21 @@ test("a push whose answer was lost is adopted, and one over a colleague's commit
     code: "git.lease-lost",
   });
   expect(remote.bare.read("topic", "theirs.txt")).toContain("t");
+});
+
+test("Git LFS objects go before the commit, and nothing is pushed if they cannot", async () => {
+  const [repo, remote] = [topic(), createRepository({ "a.txt": "a\n" })];
+  const tool = '#!/bin/sh\necho "$@" > .git/asked\n[ -e .git/online ] || { echo "no quota" >&2; exit 2; }\n';
+  repo.write({ ".git/lfs/objects/ab/cd/abcd": "large", ".git/bin/git-lfs": tool });
+  chmodSync(join(repo.dir, ".git/bin/git-lfs"), 0o755);
+  repo.git("remote", "add", "origin", remote.dir);
+  const repository = await open(repo, { env: { ...repo.env, GIT_EXEC_PATH: join(repo.dir, ".git/bin") } });
+  const push = () => pushBranch(repository, { branch: "topic", expected: null });
+
+  await expect(push()).rejects.toMatchObject({ code: "git.lfs-failed", message: expect.stringContaining("no quota") });
+  expect(remote.git("branch", "--list", "topic")).toBe("");
+  repo.write({ ".git/online": "" });
+  const commit = await push();
+  expect(readFileSync(join(repo.dir, ".git/asked"), "utf8")).toBe(`push -- origin ${commit}\n`);
+  expect(remote.git("rev-parse", "topic")).toBe(commit);
 });
