@@ -63,6 +63,24 @@ test("a pull request stops saying DONE when a later run pushes work that fails i
   ]);
 });
 
+test.each([
+  ["inside", (body) => body.replace("It greets.", "It greets. Deploy on Monday.")],
+  ["at the end of", (body) => `${body}\nDeploy on Monday.`],
+])("a person's edit %s the description stays, and a comment overrules its DONE", async (_, edited) => {
+  const { run, origin, issue } = await hosted({
+    implement: [editing({ "greet.txt": GREETING }, done()), editing({ broken: "" }, done())],
+    "repair-checks": { summary: "I could not.", obstacle: "" },
+  });
+  await run(BARE);
+  const [pull] = origin.pulls;
+  const body = edited(pull.body);
+  pull.edit({ body });
+  issue.edit({ body: `${TASK}\nDo it twice.` });
+  const { head } = await run(BARE);
+  expect([pull.body, pull.comments.length]).toEqual([body, 1]);
+  expect(pull.comments[0].body).toMatch(new RegExp(`^This is the result for ${head}.*\\n\\nBLOCKED`));
+});
+
 test("a colleague's push during the run is never overwritten", async () => {
   const meanwhile = () => shop.origin.commit(BRANCH, "Theirs", { "theirs.txt": "t\n" }) && FINE;
   const shop = await hosted({ adversarial: meanwhile });

@@ -17,7 +17,12 @@ import { LINE_KIND, replyInThread, submitReview } from "./threads.js";
 
 type Sizes = Pick<SplitOptions, "limit" | "partLimit">;
 
-export interface BodyUpdate extends Post, Sizes {
+interface Sealed {
+  /** Seals the body as a comment of this kind is sealed, so that `readContents` can tell a later edit. */
+  kind?: string | undefined;
+}
+
+export interface BodyUpdate extends Post, Sizes, Sealed {
   title?: string | undefined;
   /** The whole body that the new one was made from. If it has changed since, nothing is written. Null skips the check. */
   replacing: string | null;
@@ -42,7 +47,7 @@ export interface Publisher {
   /** Throws `github.edited-meanwhile` rather than overwrite an edit. */
   updateIssue(issue: ItemRef, update: BodyUpdate): Promise<void>;
   /** An open pull request between the two branches is returned as it is. */
-  createPull(repository: RepoRef, pull: Post & Omit<NewPull, "body">): Promise<PullRequest>;
+  createPull(repository: RepoRef, pull: Post & Sealed & Omit<NewPull, "body">): Promise<PullRequest>;
   updatePull(pull: ItemRef, update: BodyUpdate): Promise<void>;
   /** One reply of each `kind` in a thread. While the account has an unsubmitted review, it is a plain comment. */
   reply(pull: ItemRef, thread: ReviewThread, kind: string, post: Post): Promise<Comment>;
@@ -58,8 +63,12 @@ export interface Publisher {
 const BODY = "body";
 
 export function createPublisher(github: GitHubClient): Publisher {
-  const partsOf = (post: Post & Sizes, repository: RepoRef) =>
-    splitIssueBody(compose(post, repository), { limit: post.limit, partLimit: post.partLimit, series: BODY });
+  const partsOf = (post: Post & Sizes & Sealed, repository: RepoRef) =>
+    splitIssueBody(compose(post, repository, post.kind), {
+      limit: post.limit,
+      partLimit: post.partLimit,
+      series: BODY,
+    });
 
   async function finish<Item extends ItemRef & Authored>(item: Item, parts: string[]): Promise<Item> {
     if (parts.length > 1 && sameText(item.body, parts[0] ?? "")) {

@@ -1,4 +1,4 @@
-import { completeBody, readContents, verbatim } from "@planwerk/github";
+import { completeBody, findPost, readContents, verbatim } from "@planwerk/github";
 import * as z from "zod";
 import { conclude } from "./conclude.js";
 import type { Job } from "./job.js";
@@ -24,6 +24,7 @@ export async function publishPull(job: Job, state: State): Promise<State["pull_r
   const text = pullRequestMarkdown(result);
   const description = {
     ...postOf(job, state, "Implemented by"),
+    kind: KIND,
     body: [text, verbatim(`Closes #${context.issue.number}`)],
     data: { [KIND]: { version: 1, commit: head, status: result.status } },
   };
@@ -35,11 +36,16 @@ export async function publishPull(job: Job, state: State): Promise<State["pull_r
   if (!pull) return null;
 
   const { body } = await completeBody(github, pull);
-  const described = Described.safeParse(readContents(body).data[KIND]).data;
-  if (described?.commit !== head || described?.status !== result.status) {
-    // A description that somebody else wrote is theirs.
-    if (described && pull.isOwn) await publisher.updatePull(pull, { ...description, replacing: body });
-    else await publisher.comment(pull, KIND, { ...description, body: text });
+  const { kind, data, isEdited } = readContents(body);
+  const described = Described.safeParse(data[KIND]).data;
+  const isCurrent = described?.commit === head && described?.status === result.status;
+  // A description that somebody else wrote or edited is theirs.
+  const isOurs = pull.isOwn && kind === KIND && !isEdited;
+  if (!isCurrent && isOurs) await publisher.updatePull(pull, { ...description, replacing: body });
+  // Once a comment carries the verdict, it has to stay true as well.
+  if ((!isCurrent && !isOurs) || (await findPost(github, pull, KIND, { from: "writers" }))) {
+    const preface = `This is the result for ${head}. It holds over any status that the description gives.`;
+    await publisher.comment(pull, KIND, { ...description, body: [verbatim(preface), text] });
   }
   const { host, owner, repo, number, url } = pull;
   return { host, owner, repo, number, url };
