@@ -1,5 +1,4 @@
 import {
-  changedPaths,
   defaultBranch,
   mergeBase,
   openRepository,
@@ -13,6 +12,7 @@ import { consultBase } from "./base/baseline.js";
 import { type Change, changeBetween, touchedPaths } from "./change/change.js";
 import { editedDefinitions } from "./change/definitions.js";
 import { removedTests } from "./change/tests.js";
+import { describeWrites, leavesSameCode } from "./change/written.js";
 import { conclude } from "./compare/conclude.js";
 import { deservesRerun, withoutFlaky } from "./compare/flaky.js";
 import { type Judgment, judge } from "./compare/judge.js";
@@ -53,7 +53,14 @@ export interface VerifyOptions extends FindOptions, CredentialOptions {
  * Red checks are a result. It throws only for wrong input, a failing git and cancellation.
  */
 export async function verifyChange(options: VerifyOptions): Promise<Verification> {
-  return verifyIn(await prepareVerification(options), options);
+  const repository = await repositoryOf(options);
+  const [setting, before] = [prepareVerification(options, repository), snapshot(repository)];
+  await Promise.allSettled([setting, before]);
+  try {
+    return await verifySnapshot(await setting, await before, options);
+  } finally {
+    await (await before.catch(() => undefined))?.dispose();
+  }
 }
 
 /** What stays the same over the rounds of a repair. */
@@ -69,9 +76,12 @@ export interface Setting {
   caveats: Caveat[];
 }
 
-export async function prepareVerification(options: VerifyOptions): Promise<Setting> {
-  const { env = process.env, auth, signal, onEvent } = options;
-  const repository = await openRepository(options.directory, { env, auth, signal });
+export function repositoryOf({ directory, env = process.env, auth, signal }: VerifyOptions): Promise<Repository> {
+  return openRepository(directory, { env, auth, signal });
+}
+
+export async function prepareVerification(options: VerifyOptions, repository: Repository): Promise<Setting> {
+  const { env = process.env, signal, onEvent } = options;
   const [project, base, stuck, logDirectory] = await Promise.all([
     openProject(repository),
     findBase(repository, options.base),
@@ -99,80 +109,84 @@ export async function prepareVerification(options: VerifyOptions): Promise<Setti
 }
 
 export async function verifyIn(setting: Setting, options: VerifyOptions): Promise<Verification> {
+  const before = await snapshot(setting.repository);
+  return verifySnapshot(setting, before, options).finally(before.dispose);
+}
+
+async function verifySnapshot(setting: Setting, before: Snapshot, options: VerifyOptions): Promise<Verification> {
   const { repository, project, plan, session, baseCommit } = setting;
-  const [head, before] = await Promise.all([resolveCommit(repository, "HEAD"), snapshot(repository)]);
-  try {
-    const change = await changeBetween(before.repository, baseCommit, before.tree);
-    const checks = plan.checks.filter((check) => applies(check, change));
-    const run = (some: readonly Check[], phase: Phase) =>
-      runChecks(
-        some.map((check) => scoped(check, change)),
-        phase,
-        setting,
-      );
-    const [candidates, removals, edits] = await Promise.all([
-      run(checks, "candidate"),
-      removedTests(change),
-      editedDefinitions(plan, change),
-    ]);
-    const caveats = [...setting.caveats, ...removals, ...edits];
-    if (change.paths.length === 0) {
-      caveats.push({
-        kind: "base",
-        message: `Nothing differs from ${setting.baseRef}, so no failure can be the change's.`,
-      });
-    }
-
-    const wanted = [...candidates].filter(
-      ([, { result }]) => result.status === "failed" || (options.compareAll && result.status === "passed"),
+  const [head, change] = await Promise.all([
+    resolveCommit(repository, "HEAD"),
+    changeBetween(before.repository, baseCommit, before.tree),
+  ]);
+  const checks = plan.checks.filter((check) => applies(check, change));
+  const run = (some: readonly Check[], phase: Phase) =>
+    runChecks(
+      some.map((check) => scoped(check, change)),
+      phase,
+      setting,
     );
-    const needed = new Set(wanted.map(([id]) => id));
-    const base = await consultBase({
-      repository,
-      project,
-      commit: baseCommit,
-      change,
-      plan,
-      checks,
-      needed,
-      cache: options.cache ?? true,
-      session,
+  const [candidates, removals, edits] = await Promise.all([
+    run(checks, "candidate"),
+    removedTests(change),
+    editedDefinitions(plan, change),
+  ]);
+  const caveats = [...setting.caveats, ...removals, ...edits];
+  if (change.paths.length === 0) {
+    caveats.push({
+      kind: "base",
+      message: `Nothing differs from ${setting.baseRef}, so no failure can be the change's.`,
     });
-
-    const judgments: Judgment[] = [];
-    const reruns: CommandResult[] = [];
-    for (const check of checks) {
-      const candidate = candidates.get(check.id) as Observation;
-      const judgment = await judge({ check, candidate, baseline: base.baselines.get(check.id), change, caveats });
-      const second =
-        check.read_only && deservesRerun(judgment) ? (await run([check], "rerun")).get(check.id) : undefined;
-      if (second) reruns.push(second.result);
-      judgments.push(second ? withoutFlaky(judgment, candidate, second) : judgment);
-    }
-    return {
-      version: 1,
-      ...conclude(judgments, plan),
-      source: options.source ?? "check",
-      workspace: {
-        path: repository.root,
-        head,
-        tree: before.tree,
-        base_ref: setting.baseRef,
-        base_revision: baseCommit,
-      },
-      changed_files: change.paths.map(({ path }) => path),
-      checks_from: plan.source,
-      caveats: [...caveats, ...base.caveats, ...(await writtenSince(before))],
-      candidate_commands: checks.map(({ id }) => (candidates.get(id) as Observation).result),
-      rerun_commands: reruns,
-      base_commands: base.commands,
-      repair_attempts: [],
-      repair_stop: null,
-      blocker: null,
-    };
-  } finally {
-    await before.dispose();
   }
+
+  const wanted = [...candidates].filter(
+    ([, { result }]) => result.status === "failed" || (options.compareAll && result.status === "passed"),
+  );
+  const needed = new Set(wanted.map(([id]) => id));
+  const base = await consultBase({
+    repository,
+    project,
+    commit: baseCommit,
+    change,
+    plan,
+    checks,
+    needed,
+    cache: options.cache ?? true,
+    session,
+  });
+
+  const judgments: Judgment[] = [];
+  const reruns: CommandResult[] = [];
+  for (const check of checks) {
+    const candidate = candidates.get(check.id) as Observation;
+    const judgment = await judge({ check, candidate, baseline: base.baselines.get(check.id), change, caveats });
+    // A check that mends or creates what it missed would pass a second time, and look flaky.
+    const mayRerun = check.read_only && deservesRerun(judgment) && (await leavesSameCode(before, checks));
+    const second = mayRerun ? (await run([check], "rerun")).get(check.id) : undefined;
+    if (second) reruns.push(second.result);
+    judgments.push(second ? withoutFlaky(judgment, candidate, second) : judgment);
+  }
+  return {
+    version: 1,
+    ...conclude(judgments, plan),
+    source: options.source ?? "check",
+    workspace: {
+      path: repository.root,
+      head,
+      tree: before.tree,
+      base_ref: setting.baseRef,
+      base_revision: baseCommit,
+    },
+    changed_files: change.paths.map(({ path }) => path),
+    checks_from: plan.source,
+    caveats: [...caveats, ...base.caveats, ...(await describeWrites(before, checks, session.logDirectory))],
+    candidate_commands: checks.map(({ id }) => (candidates.get(id) as Observation).result),
+    rerun_commands: reruns,
+    base_commands: base.commands,
+    repair_attempts: [],
+    repair_stop: null,
+    blocker: null,
+  };
 }
 
 async function findBase(
@@ -224,21 +238,4 @@ async function runChecks(
       observations.set(check.id, await observe(check, results[index] as CommandResult, project));
   }
   return observations;
-}
-
-/** Nothing is taken back: a write by a check cannot be told from an edit that the user made meanwhile. */
-async function writtenSince(before: Snapshot): Promise<Caveat[]> {
-  const after = await snapshot(before.repository);
-  try {
-    const written = after.tree === before.tree ? [] : await changedPaths(after.repository, before.tree, after.tree);
-    if (written.length === 0) return [];
-    const names =
-      written
-        .slice(0, 10)
-        .map(({ path }) => path)
-        .join(", ") + (written.length > 10 ? ` and ${written.length - 10} more` : "");
-    return [{ kind: "checkout-changed", message: `Files changed while the checks ran: ${names}.` }];
-  } finally {
-    await after.dispose();
-  }
 }

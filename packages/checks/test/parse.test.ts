@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { excerptLog, pairFailures, parseOutput } from "@planwerk/checks";
+import { excerptLog, Failure, pairFailures, parseOutput } from "@planwerk/checks";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ids } from "./support.js";
@@ -189,6 +189,24 @@ test("any mix of real lines parses, and every failure points into the log", () =
     for (const { log_line } of parse(log.join("\n")).failures) expect(log_line).toBeLessThanOrEqual(log.length);
   });
   fc.assert(property, { seed: 7 });
+});
+
+test("real output that is cut and spliced with any text parses, and can be excerpted", () => {
+  const piece = fc
+    .tuple(fc.constantFrom(...Object.keys(EXPECTED).map(captured)), fc.nat(4000), fc.nat(1500))
+    .map(([log, from, length]) => log.substr(from % log.length, length));
+  const noise = fc.oneof(
+    fc.string({ unit: "binary" }),
+    fc.json(),
+    fc.constantFrom("\n", "\r", "\u001b[", "%", "__proto__", "\ud800"),
+  );
+  const property = fc.property(fc.array(fc.oneof(piece, noise)), (pieces) => {
+    const log = pieces.join("");
+    const { failures } = parse(log);
+    for (const failure of failures) expect(Failure.safeParse(failure).error).toBeUndefined();
+    expect(excerptLog(log, failures, { limit: 1000 }).length).toBeLessThan(4000);
+  });
+  fc.assert(property, { seed: 7, numRuns: 300 });
 });
 
 test("an excerpt holds the failure from the middle of a log, without secrets or the other failures", () => {

@@ -214,6 +214,23 @@ describe("no false green", () => {
     const { caveats } = await changed({}, { "b.txt": "" }).verify({ command: ["touch", "made.txt"] });
     expect(caveats).toMatchObject([{ kind: "checkout-changed", message: expect.stringContaining("made.txt") }]);
   });
+
+  test("a declared report is taken back, and a patch undoes every other write, byte for byte", async () => {
+    const script = "echo '<testsuite/>' > r.xml; echo theirs > mine.txt; printf '\\0' > made.bin; rm docs/a.md";
+    const mine = Buffer.from("caf\xe9\r\n", "latin1");
+    const repository = changed({ "run.sh": script }, { "mine.txt": mine });
+    const { caveats } = await repository.verify({ config: [{ run: "sh run.sh", report: "r.xml" }] });
+    expect(repository.git("status", "--short")).not.toContain("r.xml");
+    repository.git("apply", caveats[0].message.split("git apply ")[1]);
+    expect(repository.git("status", "--short")).toBe("?? mine.txt");
+    expect(readFileSync(join(repository.dir, "mine.txt"))).toEqual(mine);
+  });
+
+  test("a check that mends its own failure is not flaky", async () => {
+    const script = "grep -q BAD docs/a.md || exit 0; echo fine > docs/a.md; echo mended; exit 1";
+    const result = await changed({ "run.sh": script }, { "docs/a.md": "BAD\n" }).verify({ config: ["sh run.sh"] });
+    expect([result.route, result.flaky_failures]).toEqual(["repairable", []]);
+  });
 });
 
 describe("the base's cache", () => {

@@ -32,6 +32,16 @@ export async function diffBetween(
   return texts.map((text) => text && `${text}\n`).join("");
 }
 
+/** Writes the patch that `git apply` turns `from` into `to` with, byte for byte, to the absolute path `file`. */
+export async function writePatch(repository: Repository, from: string, to: string, file: string): Promise<void> {
+  await diffTree(
+    repository,
+    ["--binary", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/", `--output=${file}`],
+    from,
+    to,
+  );
+}
+
 /** Names one file. Bytes of its name that are not UTF-8 were lost in decoding, so any may stand in their place. */
 function pathspec(path: string): string {
   if (!path.includes("\uFFFD")) return `:(literal)${path}`;

@@ -8,7 +8,7 @@ export {
 } from "./checkout.js";
 export { type CommitOptions, commitAll, commitFixups, committer } from "./commit.js";
 export { commitFiles } from "./commit-files.js";
-export { type ChangedPath, changedPaths, diffBetween } from "./diff.js";
+export { type ChangedPath, changedPaths, diffBetween, writePatch } from "./diff.js";
 export { type Folded, type FoldOptions, foldFixups } from "./fold.js";
 export { type Commit, commitsBetween, isAncestor, mergeBase } from "./history.js";
 export { applyCommit, commitLike, commitsToReplay, resetTo } from "./pick.js";

@@ -11,6 +11,8 @@ export interface Snapshot {
   tree: string;
   /** A view of the repository that can see `tree`. Use it for reading only. */
   repository: Repository;
+  /** `true` if the working tree is surely as recorded. Quicker than another snapshot. */
+  isCurrent(): Promise<boolean>;
   dispose(): Promise<void>;
 }
 
@@ -52,7 +54,11 @@ export function snapshot(source: Repository, { staged = false }: { staged?: bool
       if (!added.ok && !onlyEmptyNestedRepositories(added.stderr)) throw gitFailure(add, added);
     }
     const written = await repository.attempt([...plain, "write-tree"], onCopy);
-    if (written.ok) return { tree: written.stdout.trim(), repository, dispose };
+    const isCurrent = async (): Promise<boolean> => {
+      const { ok, stdout } = await repository.attempt([...plain, "add", "--all", "--dry-run"], onCopy);
+      return ok && stdout === "";
+    };
+    if (written.ok) return { tree: written.stdout.trim(), repository, isCurrent, dispose };
     if (!written.stderr.includes("unmerged")) throw gitFailure(["write-tree"], written);
     throw usageError("git.unmerged", "The index has unresolved conflicts.", "Resolve and stage them, then try again.");
   });

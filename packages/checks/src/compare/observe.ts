@@ -93,7 +93,7 @@ function skippedSteps(steps: readonly string[], failures: readonly Failure[]): s
 }
 
 async function skippedByMake(check: Check, lines: readonly string[], project: Project): Promise<string | undefined> {
-  const failed = lines.map((line) => /^make: \*\*\* \[(.+):(\d+): (.+)\] Error/.exec(line)).find(Boolean);
+  const failed = lines.map((line) => /^make: \*\*\* \[(.{1,500}):(\d+): (.{1,500})\] Error/.exec(line)).find(Boolean);
   if (!failed) return undefined;
   const [, file = "", line, target = ""] = failed;
   const makefile = MAKEFILES.includes(file) ? await project.read(posix.join(check.cwd, file)) : undefined;

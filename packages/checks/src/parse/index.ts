@@ -74,7 +74,7 @@ export function withoutRoot(text: string, root: string | undefined): string {
 /** Lines without colours, and without what GitHub Actions puts before each. */
 export function cleanLines(text: string): string[] {
   return text
-    .split(/\r*\n/)
+    .split(/(?<!\r)\r*\n/)
     .map((line) => (line.includes("\u001b") ? stripVTControlCharacters(line) : line))
     .map((line) => line.replace(/^\uFEFF?(?:\d{4}-\d\d-\d\dT[\d:.]+Z ?)?(?:##\[(?:error|warning)\])?/, ""));
 }

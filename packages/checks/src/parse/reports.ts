@@ -4,6 +4,10 @@ import * as z from "zod";
 import { parseJson } from "../json.js";
 import { diagnostic, type Parser, type Sighting } from "./parser.js";
 
+/** Every failure repeats the names of its suites, so without these bounds the time would grow quadratically. */
+const MAX_SUITES = 20;
+const MAX_SUITE_NAME = 500;
+
 /** JUnit XML, alone or amid other output. A document that is cut off or malformed gives no failure at all. */
 export const junit: Parser = {
   tool: "junit",
@@ -21,7 +25,7 @@ export const junit: Parser = {
       malformed = true;
     });
     xml.on("opentag", ({ name, attributes }) => {
-      if (name === "testsuite") suites.push(attributes.name ?? "");
+      if (name === "testsuite") suites.push(attributes.name?.slice(0, MAX_SUITE_NAME) ?? "");
       if (name === "testcase") test = { attributes, at: start + xml.line - 1 };
       if (test && name === "skipped") test.skipped = true;
       if (test && (name === "failure" || name === "error")) test.message = attributes.message ?? attributes.type ?? "";
@@ -30,7 +34,7 @@ export const junit: Parser = {
       if (name === "testsuite") suites.pop();
       if (name !== "testcase" || test?.message === undefined || test.skipped) return;
       const { classname, name: title, file, line } = test.attributes;
-      const path = [...new Set([...suites, classname, title])].filter(Boolean);
+      const path = [...new Set([...suites.slice(-MAX_SUITES), classname, title])].filter(Boolean);
       const place = { file, line: Number(line) || undefined, at: test.at };
       sightings.push({ kind: "test", name: path.join(" > "), message: test.message, ...place });
     });

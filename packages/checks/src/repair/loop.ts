@@ -8,7 +8,7 @@ import { commandLine } from "../plan/plan.js";
 import type { CheckFailure, RepairAttempt, Verification } from "../result.js";
 import { describeEnding } from "../run/batch.js";
 import { matchingFiles } from "../run/session.js";
-import { prepareVerification, type Setting, type VerifyOptions, verifyIn } from "../verify.js";
+import { prepareVerification, repositoryOf, type Setting, type VerifyOptions, verifyIn } from "../verify.js";
 import { claimBlocker } from "./blocker.js";
 import { runFixer } from "./fixer.js";
 import { type EditResult, guardEdit } from "./guard.js";
@@ -64,7 +64,7 @@ const STOPS: Record<Exclude<Stop, "verified">, string> = {
  */
 export async function repairChange(options: RepairOptions): Promise<Verification> {
   const { repairer, attempts = REPAIR_ATTEMPTS, onEvent } = options;
-  const setting = await prepareVerification(options);
+  const setting = await prepareVerification(options, await repositoryOf(options));
   const steps: RepairAttempt[] = [];
   const seen = new Set<string>();
   let current = await verifyIn(setting, options);

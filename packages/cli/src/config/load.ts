@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { type PlanwerkError, usageError } from "@planwerk/core";
 import { ifExists, readText } from "@planwerk/core/fs";
 import { findRepository, type TreeReader } from "@planwerk/git";
-import { LineCounter, parseDocument } from "yaml";
 import type * as z from "zod";
 import type { Invocation } from "../invocation.js";
 import { Config } from "./schema.js";
@@ -24,12 +23,15 @@ export async function baseConfig(base: TreeReader): Promise<Config> {
   return parseConfig(await base.read(FILE), `${FILE} on the base branch`);
 }
 
-function parseConfig(text = "", name: string): Config {
+async function parseConfig(text: string | undefined, name: string): Promise<Config> {
+  if (!text) return Config.parse({});
   const refuse = (problem: string, hint: string): PlanwerkError => usageError("config.invalid", name + problem, hint);
   if (text.length > MAX_KB * 1024) throw refuse(` is larger than ${MAX_KB} KB.`, "Shorten it.");
   if (text.includes("\0")) throw refuse(" is not UTF-8 text.", "Save it as UTF-8.");
   if (text.trimStart().startsWith("```")) throw refuse(" starts with a Markdown code fence.", "Remove the ``` lines.");
 
+  // The parser is large, and many repositories have no config.
+  const { LineCounter, parseDocument } = await import("./yaml.js");
   const lineCounter = new LineCounter();
   // To the parser a lone CR ends no line, so one comment would hide every key. No-break spaces come from web pages.
   const document = parseDocument(text.replace(/\r\n?/g, "\n").replaceAll("\u00A0", " "), {

@@ -1,0 +1,56 @@
+import { randomUUID } from "node:crypto";
+import { posix, resolve } from "node:path";
+import { writePrivateFile } from "@planwerk/core/fs";
+import { type ChangedPath, changedPaths, revertPaths, type Snapshot, snapshot, writePatch } from "@planwerk/git";
+import type { Check } from "../plan/plan.js";
+import type { Caveat } from "../result.js";
+
+const MAX_NAMED = 10;
+
+/**
+ * Names the files that changed while `checks` ran, and keeps a patch that undoes it. They are not taken back, since a
+ * check's write cannot be told from an edit that the user made meanwhile. Only a declared report is surely a check's.
+ */
+export async function describeWrites(
+  before: Snapshot,
+  checks: readonly Check[],
+  logDirectory: string,
+): Promise<Caveat[]> {
+  if (await leavesSameCode(before, checks)) return [];
+  return sinceSnapshot(before, async (after, paths) => {
+    // The snapshot is about to go, and may hold the only copy of uncommitted work that a check wrote over.
+    const patch = resolve(logDirectory, `undo-${randomUUID().slice(0, 8)}.patch`);
+    await writePrivateFile(patch, "");
+    await writePatch(after.repository, after.tree, before.tree, patch);
+    const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "";
+    const names = paths
+      .slice(0, MAX_NAMED)
+      .map(({ path }) => path)
+      .join(", ");
+    const message = `Files changed while the checks ran: ${names}${more}. If none of that is your own edit, undo it at the root with: git apply ${patch}`;
+    return [{ kind: "checkout-changed", message }];
+  });
+}
+
+/** Takes the checks' declared reports back, and says whether the working tree is then as `before` recorded it. */
+export async function leavesSameCode(before: Snapshot, checks: readonly Check[]): Promise<boolean> {
+  if (await before.isCurrent()) return true;
+  const declared = checks.flatMap(({ cwd, report }) => (report ? posix.join(cwd, report) : []));
+  return sinceSnapshot(before, async (after, paths) => {
+    const reports = paths.filter(({ path, status }) => declared.includes(path) && status !== "renamed");
+    if (reports.length > 0) await revertPaths(after.repository, before.tree, reports);
+    return reports.length === paths.length;
+  });
+}
+
+async function sinceSnapshot<T>(
+  before: Snapshot,
+  look: (after: Snapshot, paths: ChangedPath[]) => Promise<T>,
+): Promise<T> {
+  const after = await snapshot(before.repository);
+  try {
+    return await look(after, await changedPaths(after.repository, before.tree, after.tree));
+  } finally {
+    await after.dispose();
+  }
+}
