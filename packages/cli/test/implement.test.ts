@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { cleanEnvironment, createRepository, runCli } from "@planwerk/testkit";
-import { commit, delegate, handBack, reply, say, sequence, usageLimit, write } from "@planwerk/testkit/api";
+import { bash, commit, delegate, handBack, reply, say, sequence, usageLimit, write } from "@planwerk/testkit/api";
 import { startGitHub } from "@planwerk/testkit/github";
 import { expect, onTestFinished, test } from "vitest";
 import { cart, DONE, FILES, FIXED, host, ISSUE, model, ONE_FINDING, passesRun, passOf, WORK } from "./implementing.js";
@@ -79,6 +79,49 @@ test("a model that claims DONE over a test it broke gets no pull request", async
     expect(report.split("<!--")[0]).not.toContain("all tests pass");
   }
   expect(origin.bare.read("implement/issue-1-add-discounts", "test/sum.test.mjs")).toContain("adds up");
+});
+
+test("a secret in the issue, the diff, a check's output or the environment goes nowhere", async () => {
+  const [inIssue, inDiff, inOutput] = ["Ca1", "Ca2", "Ca3"].map(
+    (mark) => `ghp_${mark}nary${"x7Kq2".repeat(6).slice(1)}`,
+  );
+  const inEnvironment = "Ca4nary has no shape that redaction knows";
+  const noisy = `import fs from "node:fs";
+if (fs.existsSync("broken")) { console.log(fs.readFileSync("token.txt", "utf8"), process.env); process.exit(1); }\n`;
+  const files = { ".planwerk/config.yaml": "checks:\n  - node noisy.mjs\n", "noisy.mjs": noisy, "token.txt": inOutput };
+  // The session's own words come back in its next request, so it learns the secrets as a tool would: from a file.
+  const work = `printf 'export const key = "%s";\\n' "$(cat seed.txt)" > src/key.mjs; touch broken`;
+  const script = model({
+    implement: sequence(
+      write(WORK),
+      bash(work),
+      bash("git add -A"),
+      bash("git commit --quiet --file seed.txt"),
+      bash("env"),
+      reply(DONE),
+    ),
+    repair: sequence(bash("rm broken"), reply({ summary: "Removed the marker.", obstacle: "" })),
+  });
+  const { api, env, origin, issue, cwd } = await hosted(script, { ...files, "seed.txt": inDiff });
+  issue.edit({ body: `Use the token ${inIssue}.\n\n${ISSUE.body}` });
+  const run = (...args) => runCli(args, { cwd, env: { ...env, DEPLOY_SECRET: inEnvironment } });
+  const result = await run("implement", issue.reference, "--no-specialists", "--no-simplify", "--verbose");
+
+  expect([result.code, passesRun(api)], result.stderr).toEqual([
+    0,
+    ["plan", "implement", "repair", "finder", "adversarial"],
+  ]);
+  expect(origin.bare.read(BRANCH, "src/key.mjs")).toContain(inDiff);
+  expect(origin.bare.git("log", "--format=%s", `main..${BRANCH}`)).toContain("REDACTED");
+  const places = {
+    prompts: api.requests.map(({ body }) => body),
+    posts: [...issue.comments.map(({ body }) => body), ...origin.pulls.map(({ title, body }) => title + body)],
+    commits: origin.bare.git("log", "--format=%B", `main..${BRANCH}`),
+    output: [result, await run("runs", "show"), await run("implement", issue.reference, "--format", "json")],
+    error: await run("implement", inIssue),
+  };
+  for (const [name, texts] of Object.entries(places))
+    expect(JSON.stringify(texts).match(/.{0,80}Ca\dnary/g), name).toBeNull();
 });
 
 test("a usage limit loses no edit, and another machine goes on from the pushed branch", async () => {

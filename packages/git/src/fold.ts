@@ -1,3 +1,4 @@
+import { redact } from "@planwerk/core";
 import { NO_HOOKS } from "./commit.js";
 import { resolveCommit } from "./refs.js";
 import { type Picked, readCommits, replayTrees, type StoredCommit, writeCommits } from "./replay.js";
@@ -9,6 +10,8 @@ export interface FoldOptions {
   trailers?: readonly string[];
   /** Defaults to `base`. */
   since?: string;
+  /** Takes secrets out of those commits' messages. For messages that a model wrote. */
+  redactMessages?: boolean;
 }
 
 export interface Folded {
@@ -27,7 +30,7 @@ const MARK = /^(?:(?:fixup|squash|amend)! +)+/;
  * files are never touched and neither a conflict nor a kill can lose work.
  */
 export async function foldFixups(repository: Repository, base: string, options: FoldOptions = {}): Promise<Folded> {
-  const { trailers = [], since = base } = options;
+  const { trailers = [], since = base, redactMessages = false } = options;
   const head = await resolveCommit(repository, "HEAD");
   const line = await readCommits(repository, `${base}..${head}`);
   const commits = line.slice(line.findLastIndex(({ parents }) => parents.length !== 1) + 1);
@@ -40,7 +43,8 @@ export async function foldFixups(repository: Repository, base: string, options: 
   for (const [position, pick] of picks.entries()) {
     const message = unfolded.includes(pick[0]) ? await standalone(repository, pick[0]) : joinedMessage(pick);
     const isRecent = pick.some(({ sha }) => recent.has(sha));
-    drafts.push({ pick, tree: trees[position] as string, message: withTrailers(message, isRecent ? trailers : []) });
+    const final = isRecent ? withTrailers(redactMessages ? redact(message) : message, trailers) : message;
+    drafts.push({ pick, tree: trees[position] as string, message: final });
   }
   const written = await writeCommits(repository, drafts);
   if (written.head !== head)

@@ -81,6 +81,14 @@ test.each([
   expect(pull.comments[0].body).toMatch(new RegExp(`^This is the result for ${head}.*\\n\\nBLOCKED`));
 });
 
+test("--verify after a finished run verifies its branch, and builds nothing again", async () => {
+  const { run, origin, passes } = await hosted();
+  await run(BARE);
+  await run({ ...BARE, verify: true });
+  expect(passes()).toEqual(["implement", "verify"]);
+  expect(origin.pulls.map(({ body }) => body)).toEqual([expect.stringContaining("says the verifier")]);
+});
+
 test("a colleague's push during the run is never overwritten", async () => {
   const meanwhile = () => shop.origin.commit(BRANCH, "Theirs", { "theirs.txt": "t\n" }) && FINE;
   const shop = await hosted({ adversarial: meanwhile });

@@ -232,6 +232,13 @@ describe("plans and workspaces", () => {
     ]);
   });
 
+  test("a fix to a file that a check has rewritten reaches the branch", async () => {
+    const { run, repo } = local({ review: found(), apply: editing({ "greet.txt": "hello\n" }, applied("C-001")) });
+    repo.commit("Format in the check", { "check.sh": "! grep -qs world greet.txt || echo >> greet.txt\n" });
+    const { status, workspace } = await run(REVIEW);
+    expect([status, repo.git("show", `${workspace.branch}:greet.txt`)]).toEqual(["DONE", "hello"]);
+  });
+
   test("a session loads the checkout's Claude Code settings only while they are the base's", async () => {
     const { run, sessions } = local({
       implement: editing({ "greet.txt": GREETING, ".claude/settings.json": "{}" }, done()),

@@ -5,6 +5,7 @@ import type { Concern } from "../stages/concerns.js";
 import { beginEdits, runEditing, settleEdits } from "../stages/editing.js";
 import { blockedAt } from "./blocker.js";
 import { type Job, placeOf, treeOf, withEditingSite } from "./job.js";
+import { watchLitter } from "./litter.js";
 import { onward } from "./onward.js";
 import type { Fix } from "./result.js";
 import type { Outcome, State } from "./state.js";
@@ -19,6 +20,7 @@ export async function applyFixes(job: Job, state: State): Promise<Outcome> {
   const { head, foreign } = await beginEdits(repository, run);
   const Before = z.object({ head: z.string(), tree: z.string() });
   const before = await run.once("before", Before, async () => ({ head, tree: await treeOf(job, state) }));
+  const editedLitter = await watchLitter(job, state, place);
 
   const { reply, model } = await withEditingSite(job, place, (guidance, site) => {
     const items = round.fixes.filter(({ status }) => status === "pending");
@@ -26,7 +28,8 @@ export async function applyFixes(job: Job, state: State): Promise<Outcome> {
     const input = { ...about, items, simplifying: round.kind === "simplify", foreign, guidance };
     return runEditing({ pass: applyPass, input, site }, repository, run, services);
   });
-  await settleEdits(repository, { base: workspace.base_revision, commit: workspace.authority.commit }, run);
+  const also = await editedLitter();
+  await settleEdits(repository, { base: workspace.base_revision, also, commit: workspace.authority.commit }, run);
 
   const hasChanged = (await treeOf(job, state)) !== before.tree;
   const isStopped = reply.status !== "DONE" && reply.status !== "DONE_WITH_CONCERNS";

@@ -9,6 +9,7 @@ import { beginEdits, runEditing, settleEdits } from "../stages/editing.js";
 import { blockedAt } from "./blocker.js";
 import { criteriaFrom } from "./criteria.js";
 import { type Job, type Place, placeOf, warn, withChange, withEditingSite } from "./job.js";
+import { watchLitter } from "./litter.js";
 import { onward } from "./onward.js";
 import { planAgain } from "./planning.js";
 import { postedAccount } from "./posted.js";
@@ -20,6 +21,7 @@ export async function build(job: Job, state: State): Promise<Outcome> {
   const { options, run, services } = job;
   const place = await placeOf(job, state);
   const { repository, workspace } = place;
+  const editedLitter = await watchLitter(job, state, place);
   const { reply, model } = await withEditingSite(job, place, async (guidance, site) => {
     const input = { ...(await inputFor(job, state, place)), guidance };
     const agents = options.orchestrate ? { implementer: implementerAgent(input) } : undefined;
@@ -27,7 +29,7 @@ export async function build(job: Job, state: State): Promise<Outcome> {
     return runEditing({ pass: implementPass, input, site: { ...site, agents, timeoutMs } }, repository, run, services);
   });
   const settling = { base: workspace.base_revision, message: reply.title, commit: workspace.authority.commit };
-  await settleEdits(repository, settling, run);
+  await settleEdits(repository, { ...settling, also: await editedLitter() }, run);
 
   const criteria = criteriaFrom(job.subject.criteria, reply.criteria, "implementer");
   const { next, update } = await judgeClaim(job, state, reply, criteria);

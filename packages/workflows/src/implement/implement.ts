@@ -91,6 +91,8 @@ async function stillStands(
   { subject, options, services }: { subject: Subject; options: ImplementOptions; services: Services },
 ): Promise<boolean> {
   if (!state?.workspace || needsAnotherPlan(state, basisOf({ subject, options }))) return false;
+  // A result that nobody verified is no answer to a request that asks for it.
+  if (options.verify && subject.criteria.length > 0 && !state.verified_tree) return false;
   if (state.pull_request && "issue" in request)
     return (await request.github.getPull(state.pull_request)).state === "open";
   const { repository: root, branch, authority } = state.workspace;

@@ -41,7 +41,7 @@ export async function publishPull(job: Job, state: State): Promise<State["pull_r
   const isCurrent = described?.commit === head && described?.status === result.status;
   // A description that somebody else wrote or edited is theirs.
   const isOurs = pull.isOwn && kind === KIND && !isEdited;
-  if (!isCurrent && isOurs) await publisher.updatePull(pull, { ...description, replacing: body });
+  if (isOurs) await publisher.updatePull(pull, { ...description, replacing: body });
   // Once a comment carries the verdict, it has to stay true as well.
   if ((!isCurrent && !isOurs) || (await findPost(github, pull, KIND, { from: "writers" }))) {
     const preface = `This is the result for ${head}. It holds over any status that the description gives.`;

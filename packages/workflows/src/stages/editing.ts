@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { PlanwerkError } from "@planwerk/core";
+import { PlanwerkError, redact } from "@planwerk/core";
 import {
   commitAll,
   commitFixups,
@@ -139,6 +139,7 @@ export async function settleEdits(
     await (message ? commitAll(repository, message, { except }) : commitFixups(repository, base, { except }));
     folded = await foldFixups(repository, base, {
       since: head,
+      redactMessages: true,
       trailers: await trailersFor(repository, [...new Set([...models, ...others])]),
     });
   } else if ((await commitsBetween(repository, head, "HEAD")).length > 0) {
@@ -161,7 +162,11 @@ export function forgetEdits(run: Run): void {
 /** Commits the edits of an interrupted session, so that a push takes them along. */
 export async function saveUnfinished(repository: Repository, run: Run): Promise<void> {
   if (!hasOpenEdits(run)) return;
-  await commitAll(repository, UNFINISHED, { except: (await beginEdits(repository, run)).foreign });
+  const { head, foreign } = await beginEdits(repository, run);
+  const messages = (await commitsBetween(repository, head, "HEAD")).map(({ subject, body }) => `${subject}\n\n${body}`);
+  if (messages.some((message) => redact(message) !== message))
+    await foldFixups(repository, head, { redactMessages: true });
+  await commitAll(repository, UNFINISHED, { except: foreign });
 }
 
 async function resumeOrStart<Input, Reply>(
