@@ -10,6 +10,7 @@ const SHORT_PASSWORD = /(?:_pass|pwd)$/i;
 const CREDENTIAL = /(?:secret|token|bearer|credentials?|(?:api|access|private|secret)[_-]?key(?:[_-]?base)?)$/i;
 const CODE = /^[!&*@$]?[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_$#]\w*)*[!?:.]?$/;
 const WORDS = /^[A-Za-z]+\d{0,2}(?:[-_./:]+(?:[A-Za-z]+\d{0,2}|\d{1,4}))*$/;
+const PLAIN_WORD = /^(?!(?:required|optional|boolean|unknown|hashed|number|object)$)[a-z]{6,64}$/;
 const LOCATION = /^(?:[a-z]+:\/\/|[.~]{0,2}\/(?:[a-z.-]+\/|[a-z.-]+$))/;
 /** A variable that is named for what it holds, as in `password: password1,`. */
 const VARIABLE = /^(?=[a-z_]\w*$)\w*(?:[Pp]assword|[Ss]ecret|[Tt]oken|[Kk]ey)/;
@@ -23,7 +24,10 @@ export function* findAssignedSecrets(text: string): Generator<Secret> {
     const { name = "", sign = "", quoted, bare = "" } = match.groups ?? {};
     const [start, end] = match.indices?.groups?.[quoted === undefined ? "bare" : "quoted"] ?? [0, 0];
     // `NAME=value` is a shell or dotenv line, where a bare word is a literal and not a variable.
-    const literal = quoted !== undefined || (sign === "=" && name === name.toUpperCase());
+    const inShell = sign === "=" && name === name.toUpperCase();
+    // So is a plain word that ends a YAML line. Code would go on with a comma or a semicolon, or name a type.
+    const inYaml = sign === ": " && PLAIN_WORD.test(bare) && /^[\r\n]?$/.test(text.charAt(end));
+    const literal = quoted !== undefined || inShell || inYaml;
     const called = quoted === undefined && /[([]/.test(text.charAt(end));
     const value = (quoted ?? bare).slice(0, JUDGED_LENGTH);
     const passedOn = !literal && sign.endsWith(" ") && /[,;)]/.test(text.charAt(end)) && VARIABLE.test(value);
@@ -34,6 +38,7 @@ export function* findAssignedSecrets(text: string): Generator<Secret> {
 }
 
 function isSecret(name: string, value: string, literal: boolean): boolean {
+  if (/passphrase$/i.test(name) && /^[a-z]+(?: [a-z]+){2,20}$/.test(value)) return true;
   if (/\s/.test(value) || isPlaceholder(value) || LOCATION.test(value)) return false;
   const mixed = /\d/.test(value) && /[A-Za-z]/.test(value);
   if (!literal && CODE.test(value) && (!mixed || /[.:>]/.test(value))) return false;

@@ -28,6 +28,9 @@ const PLACES: [kind: string, pattern: RegExp][] = [
     /authorization[\\"'\]]{0,3}[ \t]{0,9}[:=,][ \t\\"'`]{0,9}(?:bearer|basic|token) ([\w.~+/=-]{8,})/dgi,
   ],
   ["authorization", /Bearer ((?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{20,})/dg],
+  ["assignment-secret", /<\w{0,30}(?:password|passphrase|secret)>([^\s<]{6,500})<\//dgi],
+  // A value with no digit is more often prose about the flag.
+  ["assignment-secret", /--(?:password|token|api-key|secret) ["']?((?=[^\s"'`]{0,60}\d)[^\s"'`]{6,500})/dg],
   ["url-password", /:\/\/[^\s:/@"'`]{0,200}:([^\s/"'`]{1,500})@(?=[\w[$])/dg],
 ];
 
