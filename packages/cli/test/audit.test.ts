@@ -33,6 +33,17 @@ test("audits a checkout with no remote, grounds the findings, and prints every f
   expect(api.sessions()).toHaveLength(2);
 });
 
+test("many severe findings are checked in several sessions", async () => {
+  const paths = Array.from({ length: 21 }, (_, index) => `lib/m${index}.js`);
+  const { api, json } = await localProject(
+    { findings: found(...paths.map((file) => ({ ...overrun, file, line: 1 }))), verdicts },
+    Object.fromEntries(paths.map((path) => [path, `${BUGGY_LINE}\n`])),
+  );
+  expect((await json("audit")).gates.claim).toEqual({ sent: 21, verdicts: 2, refuted: 0 });
+  const sizes = asked(api, "verdicts").map(({ text }) => text.match(/^\{"index":/gm).length);
+  expect(sizes.sort()).toEqual([1, 20]);
+});
+
 test("a large repository goes in parts; the budget leaves it incomplete, and the next run does the rest", async () => {
   const { api, run, json } = await localProject(
     { findings: () => costing(1, reply(found())) },
