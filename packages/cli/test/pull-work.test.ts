@@ -6,6 +6,7 @@ import { startGitHub } from "@planwerk/testkit/github";
 import { expect, onTestFinished, test } from "vitest";
 import { ciFor, DONE, FILES, filesAt, moduleOf, QUICK, repairing, resolving, subjects } from "./shipping.js";
 import { scenario } from "./shop.js";
+import { atTerminal } from "./terminal.js";
 
 async function hosted(script) {
   const github = await startGitHub();
@@ -112,5 +113,22 @@ test("a stranger's branch is refused by all three, and can still be previewed wi
     });
     expect(await run(command, pull.reference, flag)).toMatchObject({ code: 0, stdout: expect.stringContaining(shown) });
   }
+  expect(api.requests).toEqual([]);
+});
+
+test("at a terminal, fix --interactive and address ask first, about the current branch's pull request", async () => {
+  const { origin, api, env } = await hosted(() => reply({}));
+  origin.ci = ciFor("cart");
+  origin.commit("topic", "Add the cart", moduleOf("cart", "broken"));
+  origin
+    .openPull({ head: "topic" })
+    .addThread({ path: "src/cart.js", line: 1, author: "visitor", body: "Please add fees." });
+  const local = origin.clone();
+  local.git("switch", "--quiet", "topic");
+
+  const declined = await atTerminal({ env, local }, ["fix", "--local", "--interactive"], [["Repair CI / test?", "\r"]]);
+  expect(declined).toMatchObject({ code: 1, stdout: expect.stringContaining("RED — ") });
+  const unchosen = await atTerminal({ env, local }, ["address", "--local"], [["visitor: Please add fees.", "\r"]]);
+  expect(unchosen).toMatchObject({ code: 0, stdout: expect.stringContaining("No thread was taken.") });
   expect(api.requests).toEqual([]);
 });

@@ -1,6 +1,6 @@
 // Stops `planwerk ship` at every checkpoint and after every remote write, and runs it with all of its stages.
 import { cleanEnvironment, runCli, temporaryDirectory } from "@planwerk/testkit";
-import { reply, startScriptedApi } from "@planwerk/testkit/api";
+import { hang, reply, startScriptedApi } from "@planwerk/testkit/api";
 import { startGitHub } from "@planwerk/testkit/github";
 import { expect, onTestFinished, test } from "vitest";
 import { PLAN } from "./planning.js";
@@ -20,72 +20,99 @@ import {
 } from "./shipping.js";
 import { scenario } from "./shop.js";
 
-/** One Sub Issue whose CI is red once, and whose branch conflicts once it is green. It is stopped at the `at`th step. */
+/** One Sub Issue whose CI is red once, and whose branch then conflicts. `at` is a write, stage or session, and its count. */
 async function survive(at, signal, { elsewhere = false } = {}) {
+  const steps = [];
+  const reach = (name) => {
+    const step = `${name} ${steps.filter((one) => one.startsWith(`${name} `)).length + 1}`;
+    steps.push(step);
+    if (step === at) first.kill(signal);
+    return step === at;
+  };
   const api = await startScriptedApi((request) => {
-    if (request.schemaKeys.includes("causes")) return repairing("cart")(request);
-    if (request.schemaKeys.includes("resolutions")) return resolving("modules.txt", "core\nfees\ncart\n")(request);
+    const has = (key) => request.schemaKeys.includes(key);
+    // By its second turn a session has edited, and nothing is committed.
+    if (!has("work_packages") && request.turn === 1 && reach(has("causes") ? "session:fix" : "session:rebase"))
+      return hang();
+    if (has("causes")) return repairing("cart")(request);
+    if (has("resolutions")) return resolving("modules.txt", "core\nfees\ncart\n")(request);
     // A session on another machine finds the branch as the first left it.
-    const files = request.text.includes("Work that is already here")
-      ? {}
-      : { ...moduleOf("cart", "broken"), "modules.txt": "core\ncart\n" };
-    return building("cart", files)(request);
+    const isAdopted = request.text.includes("Work that is already here");
+    return building("cart", isAdopted ? {} : { ...moduleOf("cart", "broken"), "modules.txt": "core\ncart\n" })(request);
   });
   const github = await startGitHub();
   const { origin, meta, add } = hostMetaIssue(github);
   add("cart");
   origin.ci = ciFor("cart");
-  const steps = [];
-  let first: ReturnType<typeof runCli>;
-  let pushes = 0;
-  const reach = (step) => {
-    if (steps.push(step) - 1 !== at) return false;
-    first.kill(signal);
-    return true;
-  };
   github.around(async (request, proceed) => {
     await proceed();
-    if (request.operation === "push" && request.isWrite && ++pushes === 2)
-      origin.commit("main", "Add fees", { "modules.txt": "core\nfees\n" });
-    if (request.isWrite && reach(request.operation) && signal === "SIGKILL") await first;
+    if (!request.isWrite) return;
+    const isDue = reach(request.operation);
+    if (steps.at(-1) === "push 2") origin.commit("main", "Add fees", { "modules.txt": "core\nfees\n" });
+    // The write has landed, and its answer never arrives.
+    if (isDue) await first;
   });
   const args = ["ship", meta.reference, ...BARE, ...QUICK, "--log-format", "json"];
   const machine = () => ({ cwd: temporaryDirectory(), env: cleanEnvironment(api.env, github.env) });
   const here = machine();
+  const onLog = (line) =>
+    line.includes('"type":"checkpoint"') && reach(`stage:${JSON.parse(line).stage.split(" ")[0]}`);
+  const first = runCli(args, { ...here, onLog });
   try {
-    first = runCli(args, {
-      ...here,
-      onLog: (line) => line.includes('"type":"checkpoint"') && reach(JSON.parse(line).stage),
-    });
-    await first;
+    expect((await first).code, steps.join(", ")).toBe(signal === "SIGINT" ? 130 : undefined);
     const { code, stderr } = await runCli(args, elsewhere ? machine() : here);
-    const where = `${signal} at ${steps[at]} (${at})\n${stderr}`;
-    expect(code, where).toBe(0);
-    expect(filesAt(origin, "main"), where).toEqual({
+    expect(code, stderr).toBe(0);
+    expect(filesAt(origin, "main"), stderr).toEqual({
       ...FILES,
       ...moduleOf("cart"),
       "modules.txt": "core\nfees\ncart\n",
     });
-    expect(subjects(origin, "main"), where).toEqual(["Start the project", "Add fees", "Add cart"]);
-    expect([origin.pulls.length, meta.comments.length, meta.state], where).toEqual([1, 1, "CLOSED"]);
-    return steps;
+    expect(subjects(origin, "main")).toEqual(["Start the project", "Add fees", "Add cart"]);
+    expect([origin.pulls.length, meta.comments.length, meta.state]).toEqual([1, 1, "CLOSED"]);
+    expect(origin.pulls[0].comments.length).toBeLessThanOrEqual(2);
+    expect(origin.pulls[0].body).toContain(origin.pulls[0].headRefOid);
   } finally {
     await Promise.all([api.close(), github.close()]);
   }
 }
 
-test("killed anywhere, it goes on and merges the same thing once", async () => {
-  const steps = await survive(-1);
-  expect(steps).toEqual(expect.arrayContaining(["repair of #2", "resolve of #2", "mergePullRequest"]));
-  for (const at of steps.keys()) await survive(at, "SIGKILL");
-});
+// Those of `implement` have their own sweep.
+const STEPS = [
+  "addComment 1",
+  "stage:report 1",
+  "markPullRequestReadyForReview 1",
+  "stage:watch 1",
+  "stage:worktree 1",
+  "session:fix 1",
+  "stage:repair 1",
+  "push 2",
+  "addComment 3",
+  "stage:publish 1",
+  "stage:watch 2",
+  "stage:worktree 2",
+  "stage:replay 1",
+  "session:rebase 1",
+  "stage:resolve 1",
+  "stage:verify 1",
+  "push 3",
+  "addComment 4",
+  "stage:publish 2",
+  "stage:watch 3",
+  "mergePullRequest 1",
+  "closeIssue 1",
+];
 
-test("it goes on after Ctrl-C, and on another machine", async () => {
-  const steps = await survive(-1);
-  for (const step of ["repair of #2", "replay of #2"]) await survive(steps.indexOf(step), "SIGINT");
-  for (const step of ["createPullRequest", "publish of #2", "resolve of #2"])
-    await survive(steps.indexOf(step), "SIGKILL", { elsewhere: true });
-});
+test.concurrent.each(STEPS)("killed at %s, it goes on and merges the same thing once", (step) =>
+  survive(step, "SIGKILL"),
+);
+
+test.concurrent.each(["session:fix 1", "stage:replay 1"])("cancelled at %s, it goes on", (step) =>
+  survive(step, "SIGINT"),
+);
+
+test.concurrent.each(["createPullRequest 1", "push 2"])("killed at %s, it goes on on another machine", (step) =>
+  survive(step, "SIGKILL", { elsewhere: true }),
+);
 
 const LESSON = {
   path: "memory/modules.md",

@@ -60,8 +60,8 @@ async function watch(job: Job, state: State): Promise<Outcome<State, Stage>> {
   if (options.confirm && !(await options.confirm(openFailures(ci)))) return end("red");
 
   if (state.workspace && ci.sha === state.head) return { next: "repair", update: { ci } };
-  await releaseWorktree(job, state);
   await fetchHead(job.source, pull);
+  await releaseWorktree(job, state);
   return { next: "worktree", update: { ci, head: ci.sha, workspace: undefined } };
 }
 

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { Workspace } from "@planwerk/checks";
 import { messageOf } from "@planwerk/core";
 import { committer } from "@planwerk/git";
-import { type Attribution, formatItem } from "@planwerk/github";
+import { type Attribution, formatItem, type ItemRef } from "@planwerk/github";
 import * as z from "zod";
-import type { StartedBy } from "../runs/record.js";
-import { type Run, withRun } from "../runs/run.js";
+import { isFinished, readRecords, type StartedBy } from "../runs/record.js";
+import { folderOf, type Run, withRun } from "../runs/run.js";
 import { drive, type Pipeline, recordedIn } from "../stages/driver.js";
 import { forgetEdits } from "../stages/editing.js";
 import type { KnowledgeOptions } from "../stages/knowledge.js";
-import type { Services } from "../stages/services.js";
+import type { Services, Surroundings } from "../stages/services.js";
 import { lastPushed } from "./publish.js";
 import type { PullTarget } from "./target.js";
 import { releaseWorktree } from "./worktree.js";
@@ -64,7 +64,7 @@ export async function workOnPull<
 ): Promise<Result> {
   const { name, revision } = command;
   const reference = formatItem(target.pull);
-  const subject = `${target.pull.host}/${reference}`.toLowerCase();
+  const subject = subjectOf(target.pull);
   const request = {
     pipeline: { name, revision },
     subject,
@@ -88,6 +88,21 @@ export async function workOnPull<
     if (next === null) await releaseWorktree(job, state);
     return result;
   });
+}
+
+/** Whether a command's run on this machine pushed `head`, and was stopped before it had done the rest. */
+export async function stoppedAfterPush(
+  name: string,
+  pull: ItemRef,
+  head: string,
+  { env = process.env }: Surroundings,
+): Promise<boolean> {
+  const record = (await readRecords(folderOf(name, subjectOf(pull), env))).at(-1);
+  return record !== undefined && !isFinished(record) && lastPushed(record) === head;
+}
+
+function subjectOf(pull: ItemRef): string {
+  return `${pull.host}/${formatItem(pull)}`.toLowerCase();
 }
 
 export function warn({ services }: Pick<PullJob, "services">, message: string): void {

@@ -20,7 +20,8 @@ export async function pushToPull(
 ): Promise<void> {
   const { github, pull, run, services } = job;
   const { repository } = await placeOf(job, state);
-  const remote = pull.isFork ? github.cloneUrl(pull.head.repository ?? neverOrigin()) : "origin";
+  if (!pull.head.repository) throw new Error("A deleted fork cannot be pushed to.");
+  const remote = pull.isFork ? github.cloneUrl(pull.head.repository) : "origin";
   // Noted first, since the push may arrive and the process die.
   run.keep(PUSHED, commit);
   await pushBranch(repository, { remote, branch: pull.head.ref, commit, expected: state.head });
@@ -29,8 +30,8 @@ export async function pushToPull(
   await moveLocalBranch(job, state.head, commit);
 }
 
-export function lastPushed(run: Run): string | undefined {
-  return run.recall(PUSHED, z.string());
+export function lastPushed({ events }: Pick<Run, "events">): unknown {
+  return events.flatMap((event) => (event.type === "note" && event.key === PUSHED ? [event.value] : [])).at(-1);
 }
 
 /** Brings the user's checkout along, if it is on the pull request's branch and has no commit of its own. */
@@ -72,8 +73,4 @@ export async function postOnPull({ github, pull, options, services }: PullJob, r
 export async function postedConcerns(github: GitHubClient, pull: ItemRef): Promise<Concern[]> {
   const posts = await readPosts(github, pull, { from: "writers" });
   return posts.flatMap(({ data }) => PostedConcerns.safeParse(data.concerns).data?.concerns ?? []);
-}
-
-function neverOrigin(): never {
-  throw new Error("A deleted fork cannot be pushed to.");
 }

@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { ItemRef } from "@planwerk/github";
 import { fix } from "../fix/fix.js";
+import { stoppedAfterPush } from "../pull-work/job.js";
 import { postedConcerns } from "../pull-work/publish.js";
 import { openPull } from "../pull-work/target.js";
 import { rebase } from "../rebase/rebase.js";
@@ -42,7 +43,8 @@ async function prove(landing: Landing, { isBehind = false } = {}): Promise<Proof
   const open = () => openPull(pull, { github }, services);
   const conflicts = async () => (await github.getMergeState(pull)).mergeable === "conflicting";
 
-  if (isBehind || (await conflicts())) {
+  const { headSha, mergeable } = await github.getMergeState(pull);
+  if (isBehind || mergeable === "conflicting" || (await stoppedAfterPush("rebase", pull, headSha, services))) {
     const rebased = await rebase(await open(), { ...common, push: true, analysis: false }, services);
     if (rebased.outcome === "blocked" || rebased.outcome === "empty")
       return { state: "failed", reason: rebased.summary };
