@@ -70,7 +70,7 @@ async function survive(at, signal, { elsewhere = false } = {}) {
     expect(subjects(origin, "main")).toEqual(["Start the project", "Add fees", "Add cart"]);
     expect([origin.pulls.length, meta.comments.length, meta.state]).toEqual([1, 1, "CLOSED"]);
     expect(origin.pulls[0].comments.length).toBeLessThanOrEqual(2);
-    expect(origin.pulls[0].body).toContain(origin.pulls[0].headRefOid);
+    expect(origin.pulls[0].body, steps.join()).toContain(origin.pulls[0].headRefOid);
   } finally {
     await Promise.all([api.close(), github.close()]);
   }

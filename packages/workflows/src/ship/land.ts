@@ -43,8 +43,7 @@ async function prove(landing: Landing, { isBehind = false } = {}): Promise<Proof
   const open = () => openPull(pull, { github }, services);
   const conflicts = async () => (await github.getMergeState(pull)).mergeable === "conflicting";
 
-  const { headSha, mergeable } = await github.getMergeState(pull);
-  if (isBehind || mergeable === "conflicting" || (await stoppedAfterPush("rebase", pull, headSha, services))) {
+  if (isBehind || (await rebasesFirst(landing))) {
     const rebased = await rebase(await open(), { ...common, push: true, analysis: false }, services);
     if (rebased.outcome === "blocked" || rebased.outcome === "empty")
       return { state: "failed", reason: rebased.summary };
@@ -59,6 +58,13 @@ async function prove(landing: Landing, { isBehind = false } = {}): Promise<Proof
   const isSilent = ["none", "skipped", "pending"].includes(fixed.outcome);
   if (isSilent && !isBehind && (await conflicts())) return prove(landing, { isBehind: true });
   return obstacleIn(fixed, concerns, options) ?? { sha: fixed.ci.sha };
+}
+
+/** A command that was stopped after its push goes on first, since it still has the description and its report to write. */
+async function rebasesFirst({ github, pull, services }: Landing): Promise<boolean> {
+  const { headSha, mergeable } = await github.getMergeState(pull);
+  if (await stoppedAfterPush("rebase", pull, headSha, services)) return true;
+  return mergeable === "conflicting" && !(await stoppedAfterPush("fix", pull, headSha, services));
 }
 
 /** A branch keeps its turn while it is rebased and checked again, so no other merge of this run can undo that work. */
