@@ -16,7 +16,7 @@ export { leaseLost, type Push, pushBranch, remoteTip } from "./push.js";
 export { currentBranch, type DefaultBranch, defaultBranch, findCommit, remoteUrl, resolveCommit } from "./refs.js";
 export { listRemote, type RemoteRefs } from "./remote-refs.js";
 export { findRepository, openRepository, type Repository, withOptions } from "./repository.js";
-export type { GitAuth, GitOptions, GitResult, RunOptions } from "./run.js";
+export { type GitAuth, type GitOptions, type GitResult, type RunOptions, WITH_LARGE_FILES } from "./run.js";
 export { inScratch, type Scratch } from "./scratch.js";
 export { emptyTree, type Snapshot, snapshot } from "./snapshot.js";
 export { trailersFor } from "./trailers.js";

@@ -1,7 +1,7 @@
 import { NO_HOOKS } from "./commit.js";
 import { resolveCommit } from "./refs.js";
 import type { Repository } from "./repository.js";
-import { gitFailure } from "./run.js";
+import { gitFailure, WITH_LARGE_FILES } from "./run.js";
 import { withTrailers } from "./trailers.js";
 
 /** What a rebase of `head` replays onto `onto`, oldest first: no merge, nothing of `base`, and no patch that `onto` has. */
@@ -48,5 +48,5 @@ export async function commitLike(
 
 /** `git reset` without hooks. `hard` discards edits, so it is only for a worktree of the program's own. */
 export async function resetTo(repository: Repository, commit: string, mode: "soft" | "keep" | "hard"): Promise<void> {
-  await repository.run([...NO_HOOKS, "reset", "--quiet", `--${mode}`, commit, "--"]);
+  await repository.run([...NO_HOOKS, "reset", "--quiet", `--${mode}`, commit, "--"], { env: WITH_LARGE_FILES });
 }

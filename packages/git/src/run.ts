@@ -33,6 +33,9 @@ export interface GitResult {
   stderr: string;
 }
 
+/** For a command that writes files which somebody works on. Any other leaves Git LFS pointers, and downloads nothing. */
+export const WITH_LARGE_FILES: Environment = { GIT_LFS_SKIP_SMUDGE: "0" };
+
 const TIMEOUT_MINUTES = 5;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 

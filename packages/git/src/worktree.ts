@@ -5,6 +5,7 @@ import { cacheDirectory, digest, ifExists, makePrivateDirectory, readText } from
 import type { TemporaryCheckout } from "./checkout.js";
 import type { ChangedPath } from "./diff.js";
 import { openRepository, type Repository } from "./repository.js";
+import { WITH_LARGE_FILES } from "./run.js";
 import { inScratch } from "./scratch.js";
 
 export interface Worktree {
@@ -50,7 +51,7 @@ export async function temporaryWorktree(repository: Repository, commit: string):
   const dispose = (): Promise<void> => removeTemporary(repository, path);
   try {
     const add = ["-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet", "--detach", path, commit];
-    await repository.run(add, { env: { GIT_LFS_SKIP_SMUDGE: "0" } });
+    await repository.run(add, { env: WITH_LARGE_FILES });
     return { repository: await openRepository(path, repository.options), dispose };
   } catch (error) {
     await dispose();
@@ -84,7 +85,7 @@ export async function revertPaths(
   const added = changes.filter(({ status }) => status === "added" || status === "renamed").map(({ path }) => path);
   const input = changes.flatMap(({ oldPath, status }) => (status === "added" ? [] : `${oldPath}\0`)).join("");
   await inScratch(repository.options, async ({ path, dispose }) => {
-    const env = { GIT_INDEX_FILE: join(path, "index") };
+    const env = { ...WITH_LARGE_FILES, GIT_INDEX_FILE: join(path, "index") };
     await repository.run(["-c", "core.splitIndex=false", "read-tree", tree], { env });
     await repository.run(["checkout-index", "--force", "-z", "--stdin"], { env, input });
     await dispose();

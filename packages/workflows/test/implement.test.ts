@@ -239,6 +239,14 @@ describe("plans and workspaces", () => {
     expect([status, repo.git("show", `${workspace.branch}:greet.txt`)]).toEqual(["DONE", "hello"]);
   });
 
+  test("a worktree gets the content of Git LFS files, as the base does", async () => {
+    const { run, repo } = local();
+    repo.commit("Add a large file", { ".gitattributes": "*.bin filter=lfs\n", "a.bin": "pointer\n" });
+    repo.git("config", "filter.lfs.clean", "sed s/content/pointer/");
+    repo.git("config", "filter.lfs.smudge", '[ "$GIT_LFS_SKIP_SMUDGE" = 1 ] && cat || sed s/pointer/content/');
+    expect((await run({ ...BARE, workspace: "worktree", checks: ["grep content a.bin"] })).status).toBe("DONE");
+  });
+
   test("a session loads the checkout's Claude Code settings only while they are the base's", async () => {
     const { run, sessions } = local({
       implement: editing({ "greet.txt": GREETING, ".claude/settings.json": "{}" }, done()),

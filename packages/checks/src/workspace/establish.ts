@@ -7,6 +7,7 @@ import {
   openRepository,
   type Repository,
   uncommittedPaths,
+  WITH_LARGE_FILES,
 } from "@planwerk/git";
 import type { Workspace } from "./workspace.js";
 
@@ -27,7 +28,7 @@ export async function establish(repository: Repository, workspace: Workspace): P
 
   const done: string[] = [];
   const step = async (where: Repository, args: string[], description: string): Promise<void> => {
-    const { ok, stderr } = await where.attempt(args);
+    const { ok, stderr } = await where.attempt(args, { env: WITH_LARGE_FILES });
     if (!ok) {
       throw new PlanwerkError(
         "workspace.git-failed",

@@ -1,4 +1,12 @@
-import { findCommit, isAncestor, leaseLost, pushBranch, remoteTip, resolveCommit } from "@planwerk/git";
+import {
+  findCommit,
+  isAncestor,
+  leaseLost,
+  pushBranch,
+  remoteTip,
+  resolveCommit,
+  WITH_LARGE_FILES,
+} from "@planwerk/git";
 import * as z from "zod";
 import type { Run } from "../runs/run.js";
 import { forgetEdits } from "../stages/editing.js";
@@ -29,7 +37,8 @@ export async function catchUp({ run, remote }: Job, { repository, workspace }: P
   const isAhead = await isAncestor(repository, tip, head);
   const losesNothing = isAhead || seen(run).includes(head) || (await isAncestor(repository, head, tip));
   // `--keep` refuses to touch a file that has uncommitted edits.
-  if (!losesNothing || (!isAhead && !(await repository.attempt(["reset", "--quiet", "--keep", tip])).ok)) return false;
+  const move = () => repository.attempt(["reset", "--quiet", "--keep", tip], { env: WITH_LARGE_FILES });
+  if (!losesNothing || (!isAhead && !(await move()).ok)) return false;
   remember(run, tip);
   if (!isAhead) forgetEdits(run);
   return !isAhead;
