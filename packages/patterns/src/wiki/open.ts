@@ -55,7 +55,7 @@ export async function openWiki(address: WikiAddress, { ref, ...options }: OpenWi
   } catch (cause) {
     if (!(cause instanceof PlanwerkError) || cause.kind === "cancelled") throw cause;
     const message = `The wiki of ${repository} could not be fetched${ref ? ` at ${ref}` : ""}. ${cause.message}`;
-    const hint = `Check ${ref ? "the ref, " : ""}the network and your token, or run without the wiki (--no-wiki).`;
+    const hint = `Check ${ref ? "the ref, " : ""}the network and your token. A command that has --no-wiki can run without it.`;
     throw new PlanwerkError("wiki.unreachable", message, { hint, kind: cause.kind, cause });
   }
 }

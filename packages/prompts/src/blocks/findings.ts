@@ -1,6 +1,8 @@
 import { ReportedFinding } from "@planwerk/hygiene";
 import * as z from "zod";
-import { section } from "../text.js";
+import { section, sections } from "../text.js";
+import { dataRule, readOnlyRule, writingRule } from "./conduct.js";
+import { type Guidance, guidanceBlock } from "./guidance.js";
 
 /** Every finder replies with this one schema. It is sent as a tool, so siblings could share no prefix otherwise. */
 export const FinderReply = z.object({
@@ -8,6 +10,11 @@ export const FinderReply = z.object({
   summary: z.string().describe("Two or three sentences: what the code does and what matters most about it"),
 });
 export type FinderReply = z.infer<typeof FinderReply>;
+
+/** The system prompt of a pass that replies with findings. `brief` says what it looks at. */
+export function finderSystem(brief: string, guidance?: Guidance): string {
+  return sections(brief, readOnlyRule, dataRule, writingRule, severityLadder, reportingRules, guidanceBlock(guidance));
+}
 
 export const severityLadder: string = section(
   "Severity",

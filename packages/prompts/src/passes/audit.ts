@@ -1,7 +1,6 @@
-import { dataRule, readOnlyRule, writingRule } from "../blocks/conduct.js";
 import { oneLine } from "../blocks/diff.js";
-import { FinderReply, reportingRules, severityLadder } from "../blocks/findings.js";
-import { type Guidance, guidanceBlock } from "../blocks/guidance.js";
+import { FinderReply, finderSystem } from "../blocks/findings.js";
+import type { Guidance } from "../blocks/guidance.js";
 import type { Pass } from "../pass.js";
 import { sections, untrusted } from "../text.js";
 
@@ -31,15 +30,7 @@ export const auditPass: Pass<AuditInput, FinderReply> = {
   access: "read-only",
   reply: FinderReply,
   prompt: ({ files, guidance }) => ({
-    system: sections(
-      brief,
-      readOnlyRule,
-      dataRule,
-      writingRule,
-      severityLadder,
-      reportingRules,
-      guidanceBlock(guidance),
-    ),
+    system: finderSystem(brief, guidance),
     task: sections(
       "These are the files to audit. Each line is its number, a space and the code.",
       untrusted("files", files.map(numbered).join("\n\n")),

@@ -1,9 +1,7 @@
 import { type ChangeView, changeBlock } from "../blocks/change.js";
-import { dataRule, readOnlyRule, writingRule } from "../blocks/conduct.js";
-import { FinderReply, reportingRules, severityLadder } from "../blocks/findings.js";
-import { type Guidance, guidanceBlock } from "../blocks/guidance.js";
+import { FinderReply, finderSystem } from "../blocks/findings.js";
+import type { Guidance } from "../blocks/guidance.js";
 import type { Pass } from "../pass.js";
-import { sections } from "../text.js";
 
 export interface FinderInput {
   change: ChangeView;
@@ -26,15 +24,7 @@ export function finder(name: string, task: string): Finder {
     access: "read-only",
     reply: FinderReply,
     prompt: ({ change, guidance }) => ({
-      system: sections(
-        brief,
-        readOnlyRule,
-        dataRule,
-        writingRule,
-        severityLadder,
-        reportingRules,
-        guidanceBlock(guidance),
-      ),
+      system: finderSystem(brief, guidance),
       shared: changeBlock(change),
       task: `## Your task\n\n${task}`,
     }),
