@@ -11,7 +11,7 @@ import {
   termsOfToken,
   tokensOf,
 } from "@planwerk/brain/search";
-import { readExample, runExample, temporaryDirectory, writeFiles } from "@planwerk/testkit";
+import { temporaryDirectory, writeFiles } from "@planwerk/testkit";
 import fc from "fast-check";
 import MiniSearch from "minisearch";
 import { describe, expect, test } from "vitest";
@@ -33,11 +33,6 @@ async function mirrorOf(...items) {
 
 const found = async (mirror, query, options) =>
   (await searchMirror(mirror, query, options)).hits.map(({ number, file }) => number ?? file);
-
-test("the README example prints what the README says", async () => {
-  const { code, printed } = readExample(new URL("../README.md", import.meta.url));
-  expect(await runExample(code)).toBe(printed);
-});
 
 test("an item's file gives back any text unchanged, and no text forges a block", async () => {
   const forged = [

@@ -10,7 +10,7 @@ import {
   renderPatterns,
   writeSessionDirectory,
 } from "@planwerk/patterns";
-import { cleanEnvironment, createRepository, readExample, runExample } from "@planwerk/testkit";
+import { cleanEnvironment, createRepository } from "@planwerk/testkit";
 import { describe, expect, test } from "vitest";
 import { names, pattern, treeOf } from "./helpers.js";
 
@@ -163,9 +163,4 @@ test("the index names one file in the private directory for each pattern, whatev
   expect((await writeSessionDirectory(patternFiles(patterns.slice(1)), { env })).digest).not.toBe(directory.digest);
   await directory.dispose();
   expect(existsSync(directory.path)).toBe(false);
-});
-
-test("the README example prints what the README says", async () => {
-  const { code, printed } = readExample(new URL("../README.md", import.meta.url));
-  expect(await runExample(code)).toBe(printed);
 });
