@@ -72,3 +72,20 @@ test("threads past the bound are left for the next run, which does not take an a
     [0, false],
   ]);
 });
+
+test("a concern is posted before its commit is pushed, and a later run does not write over it", async () => {
+  const { run, sessions, threads, pull, head, server } = await reviewed();
+  sessions.address = ({ write }, count) => {
+    if (count > 1) return answer(entry(threads[1]));
+    write({ "cart.js": "changed\n" });
+    return { ...answer(entry(threads[0], "cart.js")), status: "DONE_WITH_CONCERNS", concerns: ["It rounds down."] };
+  };
+  const heads = [];
+  server.around(async ({ operation }, proceed) => {
+    if (operation === "addComment") heads.push(pull.headRefOid);
+    await proceed();
+  });
+  for (const { id } of threads.slice(0, 2)) await run({ threads: [id] });
+  expect(heads[0]).toBe(head);
+  expect(pull.comments.map(({ body }) => body.includes("It rounds down."))).toEqual([true, false]);
+});

@@ -150,3 +150,16 @@ test("a session that gives up is challenged, and only an upheld claim is blocked
   expect(asked.map(({ name }) => name)).toEqual(["fix", "challenge", "fix", "challenge"]);
   expect(asked[2].text).toContain("Use the stub.");
 });
+
+test("a fix with a concern is not pushed until the concern is on the pull request", async () => {
+  const session = edits({ "cart.js": "mended\n" }, { status: "DONE_WITH_CONCERNS", concerns: ["It rounds down."] });
+  const { run, server, pull, red } = await pullWith({ session });
+  server.fail("secondary-limit", { on: "addComment", seconds: 86_400 });
+  await expect(run()).rejects.toMatchObject({ code: "github.rate-limited" });
+  expect(pull.headRefOid).toBe(red);
+});
+
+test("silence is not taken for no CI when the time runs out before the grace", async () => {
+  const { run } = await pullWith({ ci: () => [] });
+  expect((await run({ graceMs: 60_000, ciTimeoutMs: 1 })).outcome).toBe("pending");
+});

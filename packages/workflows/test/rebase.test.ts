@@ -1,4 +1,7 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { openRepository } from "@planwerk/git";
+import { writeFiles } from "@planwerk/testkit";
 import { rebase } from "@planwerk/workflows/rebase";
 import { expect, test } from "vitest";
 import { DONE, QUICK, shop } from "./delivery.js";
@@ -82,4 +85,24 @@ test("adjustments are folded into their commit, and the user's branch follows wi
     "My edit\n",
   ]);
   expect(clone.git("branch", "--list", "planwerk/*")).toBe("");
+});
+
+test("a resolution that changes what CI runs is a concern for a person", async () => {
+  const { run, sessions } = await diverged();
+  sessions["rebase-conflict"] = (request, count) => {
+    request.write({ ".github/workflows/ci.yml": "jobs: {}\n" });
+    return resolving(tests("sum", "fee", "tax"))(request, count);
+  };
+  expect((await run()).concerns).toMatchObject([{ needs: "person", message: expect.stringContaining("ci.yml") }]);
+});
+
+test("a file that a person left in the kept worktree is not cleaned away by the push", async () => {
+  const { run, pull, head } = await diverged({ theirs: { "fee.js": "fee()\n" } });
+  const { kept } = await run({ push: false });
+  const notes = join(kept.path, "notes.md");
+  writeFiles(kept.path, { "notes.md": "Mine\n" });
+  await expect(run()).rejects.toMatchObject({ code: "rebase.uncommitted" });
+  expect([readFileSync(notes, "utf8"), pull.headRefOid]).toEqual(["Mine\n", head]);
+  rmSync(notes);
+  expect((await run()).pushed).toBe(true);
 });

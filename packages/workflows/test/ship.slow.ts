@@ -132,3 +132,16 @@ test("four work at once in their own worktrees, and merge one at a time under st
   expect(mergedBeforeFifth).toBeGreaterThan(0);
   expect(server.requests.filter(({ operation }) => operation === "mergePullRequest")).toHaveLength(6);
 });
+
+test("a job that must prove a criterion is still asked for on another machine, after the branch has moved", async () => {
+  const unproven = { criterion: 1, status: "unproven", note: "Needs a browser.", ci_job: "e2e" };
+  const { add, run, origin, server, sessions, onMain } = await metaIssue({
+    reply: (name) => built(name, { criteria: [unproven] }),
+  });
+  add("cart");
+  expect((await run()).states).toEqual({ cart: "held" });
+  origin.commit(origin.pulls[0].headRefName, "Mend it", { mended: "x\n" });
+  sessions.implement = () => built("cart");
+  const { reasons } = await run({}, { env: cleanEnvironment(server.env) });
+  expect([reasons.cart, onMain()]).toEqual([expect.stringContaining("only when e2e passes"), []]);
+});

@@ -97,3 +97,27 @@ test("waves take each Sub Issue once, after all that block it, and an empty one 
   });
   await fc.assert(property, { seed: 10, numRuns: 8 });
 });
+
+test.each([
+  ["its issue is closed as not planned", ({ issue }) => issue.close({ reason: "NOT_PLANNED" }), "not-planned"],
+  ["it gets another base", ({ pull }) => Object.assign(pull, { baseRefName: "release" }), "held"],
+])("a green pull request is not merged when %s while CI runs", async (_, change, state) => {
+  const { add, run, origin, server } = await metaIssue();
+  const issue = add("cart");
+  origin.commit("release", "Release", { version: "1\n" });
+  const onEvent = ({ message }) => message?.includes("CI on") && change({ issue, pull: origin.pulls[0] });
+  expect((await run({}, { onEvent })).states).toEqual({ cart: state });
+  expect(server.requests.map(({ operation }) => operation)).not.toContain("mergePullRequest");
+});
+
+test("a pull request that a colleague opened from the work branch is left to them", async () => {
+  const { add, run, origin, server, onMain } = await metaIssue();
+  add("cart");
+  server.addUser("keeper", "maintain");
+  server.around(async (_, proceed) => {
+    const head = [...origin.branches.keys()].find((name) => name.startsWith("implement/"));
+    if (head && origin.pulls.length === 0) origin.openPull({ head, author: "keeper" });
+    await proceed();
+  });
+  expect([(await run()).reasons, onMain()]).toEqual([{ cart: "Its pull request was opened by keeper." }, []]);
+});

@@ -6,7 +6,7 @@ import { pullRequestMarkdown } from "./markdown.js";
 import { postOf } from "./posted.js";
 import type { State } from "./state.js";
 
-const KIND = "implement-pull";
+export const KIND = "implement-pull";
 
 /** The hidden data of a description: what it reports on. */
 const Described = z.object({ version: z.literal(1), commit: z.string(), status: z.string() });

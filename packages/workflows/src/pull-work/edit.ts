@@ -10,7 +10,7 @@ import {
 } from "@planwerk/git";
 import type { Pass, PullWork, StatusClaim } from "@planwerk/prompts";
 import * as z from "zod";
-import { person, weakenings } from "../stages/concerns.js";
+import { editsToCi, weakenings } from "../stages/concerns.js";
 import { runEditing, settleEdits } from "../stages/editing.js";
 import { attemptSchema, attemptUntilSound, claimsDone, Verdict } from "./attempts.js";
 import { withBriefing } from "./briefing.js";
@@ -38,8 +38,6 @@ export interface EditRequest<Input, Reply> {
   /** The ids of failures that the edit is meant to end. */
   failures?: readonly string[];
 }
-
-const CI_FILES = /^\.github\/(?:workflows|actions)\//;
 
 /** Turns a session's edits into one commit that breaks no local check. Anything less is taken off the branch. */
 export async function verifiedEdit<Input, Reply extends StatusClaim>(
@@ -73,13 +71,7 @@ export async function verifiedEdit<Input, Reply extends StatusClaim>(
   if (verdict.outcome !== "accepted")
     return { reply, edit: { ...edit, kept_at: await takeBack(job, place, before, commit) } };
   if (commit === before) return { reply, edit: { ...edit, outcome: "unchanged", concerns: [] } };
-  const concerns = [
-    ...verdict.concerns,
-    ...weakenings(verification?.caveats ?? []),
-    ...files.flatMap((file) =>
-      CI_FILES.test(file) ? person("checks", `The edit changes ${file}, which defines CI.`) : [],
-    ),
-  ];
+  const concerns = [...verdict.concerns, ...weakenings(verification?.caveats ?? []), ...editsToCi("The edit", files)];
   return { reply, edit: { ...edit, commit, concerns } };
 }
 

@@ -58,7 +58,10 @@ export interface Report {
   concerns: readonly Concern[];
 }
 
-export async function postOnPull({ github, pull, options, services }: PullJob, report: Report): Promise<void> {
+type Reporter = Pick<PullJob, "github" | "options" | "services"> & { pull: ItemRef };
+
+/** A report with concerns is their only record for a later `ship`, so the work does not go on without it. */
+export async function postOnPull({ github, pull, options, services }: Reporter, report: Report): Promise<void> {
   if (options.comment === false) return;
   const { kind, phrase, body, model, concerns } = report;
   const post = {
@@ -67,7 +70,8 @@ export async function postOnPull({ github, pull, options, services }: PullJob, r
     references: [pull],
     data: concerns.length > 0 ? { concerns: { version: 1, concerns } } : undefined,
   };
-  await orWarn(services, "The report was not posted", createPublisher(github).comment(pull, kind, post));
+  const posting = createPublisher(github).comment(pull, kind, post);
+  await (concerns.length > 0 ? posting : orWarn(services, "The report was not posted", posting));
 }
 
 export async function postedConcerns(github: GitHubClient, pull: ItemRef): Promise<Concern[]> {

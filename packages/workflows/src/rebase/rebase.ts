@@ -1,10 +1,13 @@
-import { resolveCommit } from "@planwerk/git";
+import { usageError } from "@planwerk/core";
+import { resolveCommit, uncommittedPaths } from "@planwerk/git";
 import { formatItem, verbatim } from "@planwerk/github";
+import * as z from "zod";
 import { workOnPull } from "../pull-work/job.js";
 import { lastPushed, moveLocalBranch, postOnPull, pushToPull } from "../pull-work/publish.js";
 import type { PullTarget } from "../pull-work/target.js";
 import { describeFailures, verifyCommit } from "../pull-work/verify.js";
-import { equip, makeWorktree, placeOf } from "../pull-work/worktree.js";
+import { equip, makeWorktree, type Place, placeOf } from "../pull-work/worktree.js";
+import { type Concern, weakenings } from "../stages/concerns.js";
 import type { Pipeline } from "../stages/driver.js";
 import { short } from "../stages/markdown.js";
 import type { Services } from "../stages/services.js";
@@ -56,23 +59,45 @@ async function pipeline(job: Job): Promise<Pipeline<State, Stage>> {
     async onResume(state, { next }) {
       if (next !== "publish" || lastPushed(job.run) === head) return undefined;
       // A person may have committed in the kept worktree.
-      return onward(job, state, { tip: await resolveCommit((await placeOf(job, state)).repository, "HEAD") });
+      const place = await placeOf(job, state);
+      await refuseUncommitted(job, place);
+      return onward(job, state, { tip: await resolveCommit(place.repository, "HEAD") });
     },
   };
+}
+
+/** What an install or a check had left in the worktree when the result was ready. */
+const LITTER = "litter";
+
+/** The later stages reset and clean the worktree, which would cost a person the edits that they made there. */
+async function refuseUncommitted({ run }: Job, { repository, workspace }: Place): Promise<void> {
+  const litter = run.recall(LITTER, z.array(z.string()));
+  const edited = litter ? (await uncommittedPaths(repository)).filter((path) => !litter.includes(path)) : [];
+  if (edited.length === 0) return;
+  throw usageError(
+    "rebase.uncommitted",
+    `${workspace.path} has uncommitted changes: ${edited.slice(0, 10).join(", ")}.`,
+    "Commit or remove them, then run the command again.",
+  );
 }
 
 /** A failure is reported and not repaired: it may be the pull request's own, and `fix` has CI's word on it. */
 async function verify(job: Job, state: State): Promise<Outcome> {
   const place = await placeOf(job, state);
   await equip(job, place);
-  const { reason, related_failures } = await verifyCommit(job, place, { base: state.onto.sha });
+  const { reason, related_failures, caveats } = await verifyCommit(job, place, { base: state.onto.sha });
   const message = describeFailures("Local checks fail on the rebased branch:", related_failures);
-  const others = state.concerns.filter(({ needs }) => needs !== "ci");
+  // Each edit was searched for lost tests when it was made.
+  const redefined = weakenings(caveats.filter(({ kind }) => kind === "definition-edited"));
+  const isRaisedAgain = (concern: Concern): boolean =>
+    concern.needs === "ci" || redefined.some((one) => one.message === concern.message);
+  const others = [...state.concerns.filter((concern) => !isRaisedAgain(concern)), ...redefined];
   const concerns = message ? [...others, { needs: "ci", kind: "checks", message } as const] : others;
   return onward(job, state, { verification: reason, concerns });
 }
 
 async function publish(job: Job, state: State): Promise<Outcome> {
+  job.run.keep(LITTER, await uncommittedPaths((await placeOf(job, state)).repository));
   // A concern is on record before the commit that it is about can go green.
   if (!job.options.push || state.concerns.length > 0) await report(job, state);
   if (!job.options.push) {

@@ -14,7 +14,7 @@ import { attemptSchema, attemptUntilSound, claimsDone } from "../pull-work/attem
 import { withBriefing } from "../pull-work/briefing.js";
 import { placeOf } from "../pull-work/worktree.js";
 import { BOUNDS } from "../stages/bounds.js";
-import { person } from "../stages/concerns.js";
+import { editsToCi, person } from "../stages/concerns.js";
 import { forgetEdits, runEditing } from "../stages/editing.js";
 import { short } from "../stages/markdown.js";
 import type { RebasedCommit } from "./result.js";
@@ -66,7 +66,12 @@ export async function resolve(job: Job, state: State): Promise<Outcome> {
   await resetTo(repository, state.tip, "soft");
   const sha = await commitLike(repository, original.sha, await trailersFor(repository, [verdict.model]));
   const message = `Nothing is left of "${original.subject}" after its conflicts were resolved.`;
-  const concerns = [...state.concerns, ...verdict.concerns, ...(sha ? [] : [person("session", message)])];
+  const files = sha ? (await changedPaths(repository, state.tip, sha)).map(({ path }) => path) : [];
+  const concerns = [
+    ...state.concerns,
+    ...verdict.concerns,
+    ...(sha ? editsToCi(`The resolved commit "${original.subject}"`, files) : [person("session", message)]),
+  ];
   const resolved = withCommit(state, original, sha, last.reply.resolutions);
   return afterCommits(job, { ...resolved, conflicts: [], concerns, model: verdict.model });
 }

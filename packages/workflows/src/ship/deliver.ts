@@ -43,11 +43,12 @@ export async function deliver(shared: Shipment, issue: ItemRef): Promise<Standin
     if (context.children.length > 0)
       return { state: "held", reason: "It has Sub Issues of its own, so ship it first." };
     const settings = { ...options.implement, allowUnelaborated: true };
-    const { stop, pull_request: pull, concerns } = await implement({ issue: context, github }, settings, services);
+    const implemented = await implement({ issue: context, github }, settings, services);
+    const { stop, pull_request: pull, workspace, concerns } = implemented;
     if (stop) return { state: AFTER_STOP[stop.cause] ?? "failed", reason: `${stop.reason} ${stop.next_step}` };
     if (!pull) return { state: "failed", reason: "No pull request was opened." };
     pull_request = formatItem(pull, issue);
-    const ending = await land({ ...shared, services }, pull, concerns);
+    const ending = await land({ ...shared, services }, { issue, pull, base: workspace?.base_branch }, concerns);
     // A repository can switch off the closing by keyword.
     if (ending.state === "delivered") await orWarn(services, "The issue was not closed", close(github, issue));
     return ending;

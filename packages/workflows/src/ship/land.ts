@@ -1,18 +1,17 @@
 import { setTimeout } from "node:timers/promises";
-import type { ItemRef } from "@planwerk/github";
 import { fix } from "../fix/fix.js";
 import { stoppedAfterPush } from "../pull-work/job.js";
-import { postedConcerns } from "../pull-work/publish.js";
+import { postedConcerns, postOnPull } from "../pull-work/publish.js";
 import { openPull } from "../pull-work/target.js";
 import { rebase } from "../rebase/rebase.js";
 import { BOUNDS } from "../stages/bounds.js";
-import type { Concern } from "../stages/concerns.js";
+import { type Concern, concernsPart } from "../stages/concerns.js";
 import type { Ending, Shipment } from "./deliver.js";
 import { heldForPerson, obstacleIn } from "./gate.js";
+import { type Candidate, objectionTo } from "./objection.js";
 
 /** A pull request on its way in, with every concern that any step has raised. */
-interface Landing extends Shipment {
-  pull: ItemRef;
+interface Landing extends Shipment, Candidate {
   concerns: Concern[];
 }
 
@@ -20,11 +19,13 @@ interface Landing extends Shipment {
 type Proof = { sha: string };
 
 /** Takes an implemented pull request through CI to its merge. */
-export async function land(shipment: Shipment, pull: ItemRef, concerns: readonly Concern[]): Promise<Ending> {
+export async function land(shipment: Shipment, candidate: Candidate, concerns: readonly Concern[]): Promise<Ending> {
   const { github, options, inTurn } = shipment;
-  const landing = { ...shipment, pull, concerns: [...concerns, ...(await postedConcerns(github, pull))] };
-  const held = heldForPerson(landing.concerns);
-  if (held) return held;
+  const { pull } = candidate;
+  const landing = { ...shipment, ...candidate, concerns: [...concerns, ...(await postedConcerns(github, pull))] };
+  const objection = heldForPerson(landing.concerns) ?? (await objectionTo(github, candidate));
+  if (objection) return objection;
+  await recordJobs(landing);
   await github.markReady(pull);
 
   const proof = await prove(landing);
@@ -32,6 +33,16 @@ export async function land(shipment: Shipment, pull: ItemRef, concerns: readonly
   if (options.merge === false) return { state: "green", reason: "Merging is turned off." };
   const ending = await inTurn(() => merge(landing, proof));
   return ending === "enqueued" ? awaitQueue(landing) : ending;
+}
+
+/** Once a fix has moved the branch, another machine no longer takes these from the implementation report. */
+async function recordJobs({ github, pull, options, services, concerns: all }: Landing): Promise<void> {
+  const concerns = [...new Map(all.flatMap((one) => (one.job ? [[one.message, one] as const] : []))).values()];
+  if (concerns.length === 0) return;
+  await postOnPull(
+    { github, pull, services, options: { credit: options.implement?.credit } },
+    { kind: "ship-proof", phrase: "Ship progress reported by", body: concernsPart(concerns), model: null, concerns },
+  );
 }
 
 /** Gets CI green on a head that does not conflict. GitHub starts no CI for one that does. */
@@ -73,6 +84,8 @@ async function merge(landing: Landing, first: Proof): Promise<Ending | "enqueued
   let proof: Proof | Ending = first;
   for (let attempt = 1; !("state" in proof); attempt++) {
     services.signal?.throwIfAborted();
+    const objection = await objectionTo(github, landing);
+    if (objection) return objection;
     const result = await github.mergePull(pull, { sha: proof.sha, method });
     if (result.outcome === "merged") return { state: "delivered", reason: "" };
     if (result.outcome === "enqueued") return "enqueued";

@@ -64,7 +64,9 @@ export async function watchCi(
     const isSettled = now >= settlesAt[state] && !isStale;
     if (isSettled || pull.state !== "open" || now - started >= ciTimeoutMs) {
       const ci = await describeResults(github, pull, checks, required);
-      return { pull, ci: isSettled || state !== "green" ? ci : { ...ci, state: "pending" } };
+      // Each of these can lead to a merge, and a check that is yet to register would change it.
+      const isEarly = !isSettled && ["green", "skipped", "none"].includes(state);
+      return { pull, ci: isEarly ? { ...ci, state: "pending" } : ci };
     }
     const pause = isStale ? Math.min(intervalMs, 2000) : Math.min(intervalMs, settlesAt[state] - now);
     await setTimeout(pause, undefined, { signal: surroundings.signal });

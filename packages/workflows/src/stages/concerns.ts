@@ -21,6 +21,15 @@ export function weakenings(caveats: readonly Caveat[]): Concern[] {
   return caveats.flatMap(({ kind, message }) => (WEAKENINGS.includes(kind) ? person("checks", message) : []));
 }
 
+const CI_FILES = /^\.github\/(?:workflows|actions)\//;
+
+/** Green CI proves less after a session has changed what it runs. */
+export function editsToCi(edit: string, files: readonly string[]): Concern[] {
+  return files.flatMap((file) =>
+    CI_FILES.test(file) ? person("checks", `${edit} changes ${file}, which defines CI.`) : [],
+  );
+}
+
 export function concernsPart(concerns: readonly Concern[]): string {
   const line = ({ needs, message }: Concern): string => `**${needs === "ci" ? "For CI" : "For a person"}:** ${message}`;
   return part("Open Concerns", lines(concerns.map(line)));
