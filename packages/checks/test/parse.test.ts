@@ -218,6 +218,12 @@ test("an excerpt holds the failure from the middle of a log, without secrets or 
   expect(excerpt).not.toMatch(new RegExp(`${secret}|● ships|noise`));
 });
 
+test("an excerpt from the middle of a private key holds none of it", () => {
+  const line = "q7Zk2LmP9xWv4TbN8cRd1HfJ6sYg3AeU5oKi";
+  const log = `-----BEGIN PRIVATE KEY-----\n${`${line}\n`.repeat(200)}last words\n`;
+  expect(excerptLog(log, [])).not.toContain(line);
+});
+
 test("with nothing recognised, an excerpt holds the first error and the end", () => {
   const excerpt = excerptLog(`${"noise\n".repeat(500)}Error: disk full\n${"noise\n".repeat(500)}last words\n`, []);
   expect(excerpt).toMatch(/Error: disk full[\s\S]*\[…\][\s\S]*last words$/);

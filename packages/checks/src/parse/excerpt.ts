@@ -18,7 +18,8 @@ export function excerptLog(
   failures: readonly Failure[],
   { others = [], limit = 16_000 }: ExcerptOptions = {},
 ): string {
-  const lines = cleanLines(text.trimEnd());
+  // A few lines from the middle of a private key would not be recognised without its markers.
+  const lines = cleanLines((text.includes("PRIVATE KEY") ? redact(text) : text).trimEnd());
   const located = failures.filter(({ kind }) => kind !== "command");
   const foreign = new Set(others.map(({ log_line }) => log_line - 1));
   const chosen = new Set<number>();
