@@ -1,13 +1,16 @@
-import { defineConfig } from "tsup";
+import { defineConfig, type Options } from "tsup";
 import { catalogFiles } from "../patterns/src/catalog-files.js";
 import { licences } from "./licences.js";
 
-export default defineConfig({
-  entry: ["src/bin.ts"],
-  format: "esm",
-  target: "node20",
-  clean: true,
-  silent: true,
+const common: Options = { format: "esm", target: "node20", silent: true };
+
+// Built apart, so that it imports no chunk and `--version` reads one small file.
+const launcher: Options = { ...common, entry: ["src/bin.ts"], external: ["./main.js"], splitting: false };
+
+const commands: Options = {
+  ...common,
+  entry: ["src/main.ts"],
+  clean: ["!bin.js"],
   // One self-contained bundle, split so that a command loads only its own code.
   noExternal: [/.*/],
   splitting: true,
@@ -31,4 +34,6 @@ export default defineConfig({
     // Its main file loads the others in a way that no bundler can follow.
     options.alias = { "jsonc-parser": "jsonc-parser/lib/esm/main.js" };
   },
-});
+};
+
+export default defineConfig([launcher, commands]);
