@@ -20,7 +20,9 @@ try {
     reciprocalRanks += relevant.includes(true) ? 1 / (relevant.indexOf(true) + 1) : 0;
   }
   const mean = (sum: number): number => Number((sum / queries.length).toFixed(4));
-  console.log(`${queries.length} queries over ${items.length} items. Targets: Recall@10 0.63, MRR@10 0.45.`);
+  console.log(
+    `${queries.length} queries over ${items.length} items. Targets: Recall@10 0.63, MRR@10 0.45 (FTS5 on the Titanium data: 0.517 and 0.400).`,
+  );
   console.log(`{"recall_at_10": ${mean(recall)}, "mrr_at_10": ${mean(reciprocalRanks)}}`);
 } finally {
   rmSync(mirror, { recursive: true });

@@ -34,7 +34,9 @@ async function measure(name: string, count: number, add: (remote: Remote, number
   };
   const peak = await sync();
   const perThousand = (1000 * github.requests.length) / count;
-  console.log(`${name}: ${perThousand.toFixed(1)} requests for each 1,000 (target: at most 50 for ordinary items)`);
+  console.log(
+    `${name}: ${perThousand.toFixed(1)} requests for each 1,000 (target: at most 50 for ordinary items; planwerk-agent: over 1,000)`,
+  );
   await sync();
   console.log(`${name}, nothing changed: ${github.requests.length} requests (target: at most 4)`);
   await github.close();

@@ -2,7 +2,7 @@ import { verifyChange } from "@planwerk/checks";
 import { createRepository } from "@planwerk/testkit";
 
 /** A check that reports every line holding BAD, as a linter does, and counts its runs in the home folder. */
-export const LINT = `import fs from "node:fs";
+const LINT = `import fs from "node:fs";
 fs.appendFileSync(process.env.HOME + "/runs", process.cwd() + "\\n");
 const files = process.argv.length > 2 ? process.argv.slice(2) : fs.readdirSync("docs").map((name) => "docs/" + name);
 for (const file of files) fs.readFileSync(file, "utf8").split("\\n").forEach((text, index) => {

@@ -50,3 +50,4 @@ for (const files of [5, 200]) {
   await measure("with no push");
   await github.close();
 }
+console.log("Target: a later review sends only what changed. planwerk-agent sends the whole change again.");

@@ -32,4 +32,4 @@ async function secondsAt(concurrency: number): Promise<number> {
 const [alone, together] = [await secondsAt(1), await secondsAt(4)];
 console.log(`A session takes ${SESSION_MS / 1000} s and CI ${CI_MS / 1000} s, on ${availableParallelism()} cores.`);
 console.log(`Eight Sub Issues: ${alone.toFixed(0)} s at --concurrency 1, ${together.toFixed(0)} s at 4`);
-console.log(`That is ${(alone / together).toFixed(2)} times faster (target: 3)`);
+console.log(`That is ${(alone / together).toFixed(2)} times faster (target: 3; planwerk-agent works on one at a time)`);

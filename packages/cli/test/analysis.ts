@@ -5,14 +5,14 @@ import { startGitHub } from "@planwerk/testkit/github";
 import { onTestFinished } from "vitest";
 import { BUGGY_LINE, cart, scenario } from "./shop.js";
 
-export const FILES = { "src/cart.js": cart(BUGGY_LINE) };
+const FILES = { "src/cart.js": cart(BUGGY_LINE) };
 
 export const memoryPage = (title, body = "") => `# ${title}\n\n**Summary**: ${title} holds.\n${body}`;
 export const patternPage = (name, header = "") =>
   `# Review Pattern: ${name}\n\n**Detection-Hint**: loops\n**Severity**: WARNING\n${header}\n## What to check\n\nBounds.\n`;
 
 /** `answers` maps a key of a reply's schema to the reply, or to a function of the request that gives a step. */
-export function answering(answers) {
+function answering(answers) {
   return (request) => {
     const answer = answers[request.schemaKeys.find((key) => key in answers)];
     return typeof answer === "function" ? answer(request) : reply(answer);

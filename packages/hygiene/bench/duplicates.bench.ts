@@ -20,7 +20,7 @@ const folder = join(process.argv[2] ?? "", "duplicate-findings");
 
 if (process.argv[2] && existsSync(folder)) {
   console.table(rows(read("same-defect"), byPasses), PAIR_COLUMNS);
-  console.log("same-defect, target: recall 0.75 at precision 0.95");
+  console.log("same-defect, target: recall 0.75 at precision 0.95 (planwerk-agent's title rule: recall 0.02)");
   console.table(rows(read("same-place"), byPasses), ["lost", "defects"]);
   console.log("same-place, target: at most 0.01 of the defects lost");
 } else {

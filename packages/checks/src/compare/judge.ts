@@ -78,7 +78,7 @@ export function failuresOf({ result, failures }: Observation): Failure[] {
   return failures.length > 0 ? decisive(failures) : [wholeCommand(result)];
 }
 
-export function entry(failure: Failure, { result }: Observation, reason: string): CheckFailure {
+function entry(failure: Failure, { result }: Observation, reason: string): CheckFailure {
   return { check: result.id, ...failure, reason, log: result.log };
 }
 

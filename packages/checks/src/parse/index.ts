@@ -62,7 +62,7 @@ export function parseOutput(text: string, options: ParseOptions = {}): ParsedOut
   };
 }
 
-export function failureId(file: string | null, name: string): string {
+function failureId(file: string | null, name: string): string {
   return [file, name].filter(Boolean).join(" > ");
 }
 

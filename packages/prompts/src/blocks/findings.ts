@@ -16,7 +16,7 @@ export function finderSystem(brief: string, guidance?: Guidance): string {
   return sections(brief, readOnlyRule, dataRule, writingRule, severityLadder, reportingRules, guidanceBlock(guidance));
 }
 
-export const severityLadder: string = section(
+const severityLadder: string = section(
   "Severity",
   `Rate the harm when the defect occurs. How sure you are goes in confidence.
 - BLOCKING: harm that cannot be undone or contained. An exploitable security hole, a leaked credential, lost or corrupted data.
@@ -25,7 +25,7 @@ export const severityLadder: string = section(
 - INFO: worth knowing, harmless if ignored.`,
 );
 
-export const reportingRules: string = section(
+const reportingRules: string = section(
   "Reporting",
   `Report every defect you find, once. Do not hold one back because you are unsure: say how sure you are, and later stages will check it.
 - confidence: verified when you traced the failure through code that you read; likely when one step is assumed; uncertain when it hangs on something you could not see, which problem then names.

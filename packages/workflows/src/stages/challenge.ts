@@ -77,7 +77,7 @@ export function claimOfFailure(source: string, error: PlanwerkError, tried: read
 const MAX_FAILURES = 30;
 
 /** A claim as plain text, for a prompt. */
-export function describeClaim(claim: BlockerClaim): string {
+function describeClaim(claim: BlockerClaim): string {
   const part = (label: string, lines: readonly string[]): string =>
     lines.length > 0 ? `${label}:\n${bullets(lines)}` : "";
   const failures = (list: readonly CheckFailure[]): string[] => [

@@ -2,7 +2,7 @@ import type { Check, GitHubClient, PullRequest, RepoRef } from "@planwerk/github
 import * as z from "zod";
 import { CiFailure, explainFailures } from "./ci-failures.js";
 
-export const CiCheck = z.object({
+const CiCheck = z.object({
   name: z.string(),
   workflow: z.string().nullable(),
   state: z.enum(["pending", "waiting", "success", "neutral", "skipped", "failure", "cancelled"]),
