@@ -138,6 +138,12 @@ test("one log may hold several tools", () => {
   expect(ids(parse(names.map(captured).join("\n")).failures)).toEqual(names.flatMap((name) => EXPECTED[name]));
 });
 
+test.each(["node-tap", "node-spec", "node-spec-20"])("%s gives the values that an assertion compared", (name) => {
+  expect(parse(captured(name)).failures.map(({ message }) => message)).toContainEqual(
+    expect.stringMatching(/equal: 100 !== 119$/),
+  );
+});
+
 test("a failure has its place, its message and its line in the log", () => {
   const [, failure] = parse(captured("vitest"), { cwd: "web" }).failures;
   expect(failure).toMatchObject({ kind: "test", file: "web/test/cart.test.js", line: 4 });

@@ -58,11 +58,19 @@ export const nodeSpec: Parser = {
       const first = inTree.get(title)?.shift() ?? { name: title, at };
       const place = { file, line: Number(line) };
       if (title.endsWith(file)) sightings.push(unloadedFile(lines, { ...place, at: first.at }));
-      else sightings.push({ kind: "test", name: first.name, message: lines[at + 1]?.trim() ?? "", at, ...place });
+      else sightings.push({ kind: "test", name: first.name, message: errorBelow(lines, at), at, ...place });
     }
     return sightings;
   },
 };
+
+/** The error's text up to its stack, on one line. An assertion gives the values that differ below its first line. */
+function errorBelow(lines: readonly string[], at: number): string {
+  return blockAfter(lines, at, /^(?: +at |\S)/)
+    .join(" ")
+    .replace(/\s+/g, " ")
+    .trim();
+}
 
 /** Node prints why a test file crashed above the line that reports it. */
 function unloadedFile(lines: readonly string[], place: Pick<Sighting, "at" | "file" | "line">): Sighting {
