@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 // `--mode slow` runs the `*.slow.ts` files and `--mode install` the `*.install.ts` files. Vitest's own mode is `test`.
@@ -12,7 +13,10 @@ export default defineConfig(({ mode }) => ({
     testTimeout: mode === "test" ? 180_000 : 1_800_000,
     hookTimeout: 180_000,
     globalSetup: ["packages/testkit/src/global-setup.ts"],
-    maxWorkers: "100%",
+    // The quick tests are many small files that mock no module, so they share a worker's imports. They often wait on a
+    // child process, which leaves room for more workers than cores.
+    isolate: mode !== "test",
+    maxWorkers: mode === "test" ? Math.ceil(availableParallelism() * 1.5) : "100%",
     reporters: ["dot"],
   },
 }));
