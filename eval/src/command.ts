@@ -1,3 +1,4 @@
+import { printable } from "@planwerk/core";
 import { writePrivateFile } from "@planwerk/core/fs";
 import { createRunner } from "@planwerk/runner";
 import type { Surroundings } from "@planwerk/workflows/stages";
@@ -12,7 +13,7 @@ import { scriptedModel } from "./models/scripted.js";
 import { describeCases, describeComparison, describeReport, describeRun } from "./print.js";
 import { EvalReport, setupOf } from "./report.js";
 import { readStored } from "./stored.js";
-import { EXIT, type ExitCode, printable, reportFailure } from "./terminal.js";
+import { EXIT, type ExitCode, reportFailure } from "./terminal.js";
 
 const EXIT_BY_VERDICT: Record<Comparison["verdict"], ExitCode> = {
   holds: EXIT.done,

@@ -3,4 +3,3 @@ export { EXIT, type ExitCode, reportFailure } from "../../packages/cli/src/exit.
 export { addModelFlags, type ModelFlags } from "../../packages/cli/src/flags/model.js";
 export { oneOf, positiveCount, repeatable, text } from "../../packages/cli/src/flags/values.js";
 export { columns } from "../../packages/cli/src/terminal/columns.js";
-export { printable } from "../../packages/cli/src/terminal/printable.js";

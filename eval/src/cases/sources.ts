@@ -1,8 +1,6 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { digest } from "@planwerk/core/fs";
+import { digest, keepScratch } from "@planwerk/core/fs";
 import {
   type GitOptions,
   mergeBase,
@@ -53,31 +51,25 @@ export function writtenSources(file: WrittenCase): Sources {
   return {
     digest: digest(JSON.stringify([file.message, files])),
     read: async (path, side) => files[side][path],
-    async checkOut({ env = process.env, signal }) {
-      const directory = await mkdtemp(join(env.TMPDIR || tmpdir(), "planwerk-"));
-      const dispose = (): Promise<void> => rm(directory, { recursive: true, force: true });
-      const gitDir = join(directory, ".git");
-      const { run } = withOptions(
-        { root: directory, gitDir, commonDir: gitDir },
-        { env: { ...env, ...COMMITTER }, signal },
-      );
-      const commit = async (content: Files, message: string): Promise<void> => {
-        writeFiles(directory, content);
-        await run(["add", "--all", "--force"]);
-        await run(["commit", "--quiet", "--message", message]);
-      };
-      try {
+    checkOut: ({ env = process.env, signal }) =>
+      keepScratch({ env }, async ({ path: directory, dispose }) => {
+        const gitDir = join(directory, ".git");
+        const { run } = withOptions(
+          { root: directory, gitDir, commonDir: gitDir },
+          { env: { ...env, ...COMMITTER }, signal },
+        );
+        const commit = async (content: Files, message: string): Promise<void> => {
+          writeFiles(directory, content);
+          await run(["add", "--all", "--force"]);
+          await run(["commit", "--quiet", "--message", message]);
+        };
         await run(["init", "--quiet", "--template=", "--initial-branch=main"]);
         await commit(files.base, "Import the project");
         await run(["switch", "--quiet", "--create", "change"]);
         await run(["rm", "-r", "--quiet", "."]);
         await commit(files.head, file.message);
         return { directory, base: "main", dispose };
-      } catch (error) {
-        await dispose();
-        throw error;
-      }
-    },
+      }),
   };
 }
 

@@ -1,6 +1,5 @@
-import { type ErrorKind, messageOf, PlanwerkError, redact } from "@planwerk/core";
+import { type ErrorKind, messageOf, PlanwerkError, printable, redact } from "@planwerk/core";
 import { CommanderError } from "commander";
-import { printable } from "./terminal/printable.js";
 
 export const EXIT = { done: 0, no: 1, usage: 2, unfinished: 3, cancelled: 130 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { printable } from "@planwerk/core";
 import { writePrivateFile } from "@planwerk/core/fs";
 import { type Finding, filterFindings, meetsSeverity, type Report } from "@planwerk/hygiene";
 import { renderAnnotations, renderRdjson, renderSarif } from "@planwerk/hygiene/report";
@@ -9,7 +10,6 @@ import { text, variable } from "./flags/values.js";
 import type { Invocation } from "./invocation.js";
 import { version } from "./package.js";
 import { renderForTerminal, type TerminalView } from "./terminal/findings.js";
-import { printable } from "./terminal/printable.js";
 
 /** The report flags, with the config file's value wherever a flag was not given. */
 export function reportSettings(flags: ReportFlags, file: Config["review"]): ReportFlags {

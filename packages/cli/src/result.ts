@@ -1,7 +1,6 @@
-import { redactDeep } from "@planwerk/core";
+import { printable, redactDeep } from "@planwerk/core";
 import type { FormatFlag } from "./flags/format.js";
 import type { Invocation } from "./invocation.js";
-import { printable } from "./terminal/printable.js";
 
 /** Prints a result as one JSON document, or else as text. */
 export function printResult(

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 
 export { isLocked, withLock } from "./lock.js";
+export { keepScratch, withScratch } from "./scratch.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { withScratch } from "@planwerk/core/fs";
 import type { Repository } from "./repository.js";
-import { inScratch } from "./scratch.js";
 
 /**
  * Whether each named attribute is on or off for each path, going by the `.gitattributes` files at `ref`.
@@ -12,7 +12,7 @@ export function attributesAt(
   paths: readonly string[],
   names: readonly string[],
 ): Promise<Map<string, Map<string, boolean>>> {
-  return inScratch(repository.options, async ({ path: scratch, dispose }) => {
+  return withScratch(repository.options, async (scratch) => {
     const env = { GIT_INDEX_FILE: join(scratch, "index") };
     const plain = ["core.attributesFile=/dev/null", "core.hooksPath=/dev/null", "core.splitIndex=false"].flatMap(
       (entry) => ["-c", entry],
@@ -23,7 +23,6 @@ export function attributesAt(
       env,
       input,
     });
-    await dispose();
 
     const attributes = new Map<string, Map<string, boolean>>();
     for (const [, path = "", name = "", value] of output.matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)) {

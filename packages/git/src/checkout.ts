@@ -1,8 +1,7 @@
 import { PlanwerkError, redact } from "@planwerk/core";
-import { makePrivateDirectory } from "@planwerk/core/fs";
+import { keepScratch, makePrivateDirectory } from "@planwerk/core/fs";
 import { openRepository, type Repository } from "./repository.js";
 import { attemptGit, type GitOptions, gitFailure } from "./run.js";
-import { inScratch } from "./scratch.js";
 
 export interface CheckoutSource {
   url: string;
@@ -21,7 +20,7 @@ export interface TemporaryCheckout {
 
 /** Checks a remote out into a private temporary directory. */
 export function temporaryCheckout(source: CheckoutSource, options: GitOptions = {}): Promise<TemporaryCheckout> {
-  return inScratch(options, async ({ path, dispose }) => ({
+  return keepScratch(options, async ({ path, dispose }) => ({
     repository: await fetchCheckout(path, source, options),
     dispose,
   }));

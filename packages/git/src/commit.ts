@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { usageError } from "@planwerk/core";
+import { withScratch } from "@planwerk/core/fs";
 import { resolveCommit } from "./refs.js";
 import type { Repository } from "./repository.js";
-import { inScratch } from "./scratch.js";
 import { uncommittedPaths } from "./worktree.js";
 
 export interface CommitOptions {
@@ -65,12 +65,12 @@ async function stageAll(repository: Repository, except: readonly string[] = []):
 async function commitPaths(repository: Repository, paths: string[], message: string): Promise<string | undefined> {
   if (paths.length === 0) return undefined;
   const head = await resolveCommit(repository, "HEAD");
-  const tree = await inScratch(repository.options, async ({ path, dispose }) => {
+  const tree = await withScratch(repository.options, async (path) => {
     const env = { GIT_INDEX_FILE: join(path, "index") };
     const plain = [...NO_HOOKS, "-c", "core.splitIndex=false"];
     await repository.run([...plain, "read-tree", head], { env });
     await repository.run([...plain, ...UPDATE_INDEX], { env, input: `${paths.join("\0")}\0` });
-    return repository.run([...plain, "write-tree"], { env }).finally(dispose);
+    return repository.run([...plain, "write-tree"], { env });
   });
   const commit = await writeCommit(repository, { tree, parent: head, message: `${message.trim()}\n` });
   await repository.run([...NO_HOOKS, "update-ref", "-m", "commit", "HEAD", commit, head]);

@@ -17,7 +17,6 @@ export { currentBranch, type DefaultBranch, defaultBranch, findCommit, remoteUrl
 export { listRemote, type RemoteRefs } from "./remote-refs.js";
 export { findRepository, openRepository, type Repository, withOptions } from "./repository.js";
 export { type GitAuth, type GitOptions, type GitResult, type RunOptions, WITH_LARGE_FILES } from "./run.js";
-export { inScratch, type Scratch } from "./scratch.js";
 export { emptyTree, type Snapshot, snapshot } from "./snapshot.js";
 export { trailersFor } from "./trailers.js";
 export {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { withScratch } from "@planwerk/core/fs";
 import { NO_HOOKS, writeCommit } from "./commit.js";
 import type { Repository } from "./repository.js";
-import { inScratch } from "./scratch.js";
 
 export interface StoredCommit {
   sha: string;
@@ -30,7 +30,7 @@ export async function readCommits(repository: Repository, range: string): Promis
 
 /** The tree after each pick, worked out in a temporary index. `undefined` if a commit does not apply. */
 export function replayTrees(repository: Repository, picks: readonly Picked[]): Promise<string[] | undefined> {
-  return inScratch(repository.options, async ({ path, dispose }) => {
+  return withScratch(repository.options, async (path) => {
     const onCopy = { env: { GIT_INDEX_FILE: join(path, "index") } };
     const plain = [...NO_HOOKS, "-c", "core.splitIndex=false"];
     const patch = join(path, "patch");
@@ -45,23 +45,20 @@ export function replayTrees(repository: Repository, picks: readonly Picked[]): P
       );
       return ok ? repository.run([...plain, "write-tree"], onCopy) : undefined;
     };
-    const replay = async (): Promise<string[] | undefined> => {
-      const start = picks[0]?.[0].parents[0] ?? "";
-      let tree: string | undefined = await repository.run(["rev-parse", `${start}^{tree}`]);
-      treeOf.set(start, tree);
-      const trees = [];
-      for (const pick of picks) {
-        for (const commit of pick) {
-          const before = treeOf.get(commit.parents[0] ?? "");
-          if (before === tree) tree = commit.tree;
-          else if (before !== commit.tree) tree = await applied(tree, commit);
-          if (!tree) return undefined;
-        }
-        trees.push(tree);
+    const start = picks[0]?.[0].parents[0] ?? "";
+    let tree: string | undefined = await repository.run(["rev-parse", `${start}^{tree}`]);
+    treeOf.set(start, tree);
+    const trees = [];
+    for (const pick of picks) {
+      for (const commit of pick) {
+        const before = treeOf.get(commit.parents[0] ?? "");
+        if (before === tree) tree = commit.tree;
+        else if (before !== commit.tree) tree = await applied(tree, commit);
+        if (!tree) return undefined;
       }
-      return trees;
-    };
-    return replay().finally(dispose);
+      trees.push(tree);
+    }
+    return trees;
   });
 }
 

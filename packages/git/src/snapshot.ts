@@ -1,10 +1,9 @@
 import { cp, mkdir } from "node:fs/promises";
 import { delimiter, join, resolve } from "node:path";
 import { usageError } from "@planwerk/core";
-import { ifExists } from "@planwerk/core/fs";
+import { ifExists, keepScratch } from "@planwerk/core/fs";
 import { type Repository, withOptions } from "./repository.js";
 import { gitFailure } from "./run.js";
-import { inScratch } from "./scratch.js";
 
 export interface Snapshot {
   /** A tree object, usable wherever a diff or a reader takes a ref. */
@@ -22,7 +21,7 @@ export interface Snapshot {
  */
 export function snapshot(source: Repository, { staged = false }: { staged?: boolean } = {}): Promise<Snapshot> {
   const env = source.options.env ?? process.env;
-  return inScratch(source.options, async ({ path, dispose }) => {
+  return keepScratch(source.options, async ({ path, dispose }) => {
     const objects = join(path, "objects");
     const index = join(path, "index");
     await mkdir(objects);

@@ -1,12 +1,11 @@
 import { mkdtemp, readdir, realpath, rm, rmdir, stat } from "node:fs/promises";
 import { hostname, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { cacheDirectory, digest, ifExists, makePrivateDirectory, readText } from "@planwerk/core/fs";
+import { cacheDirectory, digest, ifExists, makePrivateDirectory, readText, withScratch } from "@planwerk/core/fs";
 import type { TemporaryCheckout } from "./checkout.js";
 import type { ChangedPath } from "./diff.js";
 import { openRepository, type Repository } from "./repository.js";
 import { WITH_LARGE_FILES } from "./run.js";
-import { inScratch } from "./scratch.js";
 
 export interface Worktree {
   path: string;
@@ -84,11 +83,10 @@ export async function revertPaths(
     Promise.all(paths.map((path) => ifExists(rm(join(repository.root, path)))));
   const added = changes.filter(({ status }) => status === "added" || status === "renamed").map(({ path }) => path);
   const input = changes.flatMap(({ oldPath, status }) => (status === "added" ? [] : `${oldPath}\0`)).join("");
-  await inScratch(repository.options, async ({ path, dispose }) => {
+  await withScratch(repository.options, async (path) => {
     const env = { ...WITH_LARGE_FILES, GIT_INDEX_FILE: join(path, "index") };
     await repository.run(["-c", "core.splitIndex=false", "read-tree", tree], { env });
     await repository.run(["checkout-index", "--force", "-z", "--stdin"], { env, input });
-    await dispose();
   });
   // A file may look added only because the change stopped ignoring it. It was there before, and must stay.
   await remove(added.filter((path) => basename(path) === ".gitignore"));

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { digest } from "@planwerk/core/fs";
-import { type GitOptions, inScratch } from "@planwerk/git";
+import { digest, keepScratch } from "@planwerk/core/fs";
+import type { GitOptions } from "@planwerk/git";
 
 export interface SessionDirectory {
   path: string;
@@ -18,7 +18,7 @@ export function writeSessionDirectory(
   files: Readonly<Record<string, string>>,
   options: Pick<GitOptions, "env"> = {},
 ): Promise<SessionDirectory> {
-  return inScratch(options, async ({ path, dispose }) => {
+  return keepScratch(options, async ({ path, dispose }) => {
     const entries = Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1));
     for (const [name, text] of entries) await writeFile(join(path, basename(name)), text, { mode: 0o600, flag: "wx" });
     return { path, digest: digest(JSON.stringify(entries)), dispose };

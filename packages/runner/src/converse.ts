@@ -1,9 +1,9 @@
+import { withScratch } from "@planwerk/core/fs";
 import { BOUNDS } from "./bounds.js";
 import { prepareCommand } from "./claude/launch.js";
 import type { Login } from "./claude/login.js";
 import type { TextBlock } from "./claude/messages.js";
 import { type ClaudeProcess, startClaude } from "./claude/process.js";
-import { withScratchDirectory } from "./claude/scratch.js";
 import { type TurnContext, takeTurn } from "./claude/turn.js";
 import { RunnerError } from "./errors.js";
 import type { Ledger } from "./ledger.js";
@@ -78,7 +78,7 @@ async function talk<T>(
 
 function withClaude<R>(request: SessionRequest, session: Session, use: (claude: ClaudeProcess) => Promise<R>) {
   const { settings, login, ledger } = session.host;
-  return withScratchDirectory(login.env, async (scratch) => {
+  return withScratch(login, async (scratch) => {
     checkMayGoOn(session);
     const launch = { settings, login, sessionId: session.id, budgetUsd: ledger.leftUsd };
     const command = await prepareCommand(request, launch, scratch);

@@ -1,3 +1,4 @@
+import { printable } from "@planwerk/core";
 import type { EntryBlock, EntryFacts } from "./entry.js";
 import type { SearchResult, Shown } from "./search.js";
 
@@ -23,11 +24,11 @@ export function renderBlocks(shown: Shown): string {
 function entryHead({ kind, number, state, title, labels, url }: EntryFacts): string[] {
   const name = kind === "wiki" ? "wiki page" : `${kind} #${number} (${state})`;
   const details = [url, labels.length > 0 && `labels: ${labels.join(", ")}`].filter(Boolean);
-  return [`${name}: ${title}`, ...details.map((detail) => `  ${detail}`)].map(printable);
+  return [`${name}: ${title}`, ...details.map((detail) => `  ${detail}`)].map(oneLine);
 }
 
 function block(id: string, facts: Omit<EntryBlock, "text">, text: string): string[] {
-  return [blockHead(id, facts), ...text.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => PREFIX + printable(line))];
+  return [blockHead(id, facts), ...text.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => PREFIX + oneLine(line))];
 }
 
 function blockHead(
@@ -42,7 +43,7 @@ function blockHead(
     created_at && `on ${created_at.slice(0, 10)}`,
     path && `at ${quoted(path)}${line ? `:${line}` : ""}`,
   ];
-  return printable(`  ${id}  ${parts.filter(Boolean).join(" ")}`);
+  return oneLine(`  ${id}  ${parts.filter(Boolean).join(" ")}`);
 }
 
 /** Anybody can commit as `admin (owner)`, which must not read like an author and their role. */
@@ -50,8 +51,6 @@ function quoted(name: string): string {
   return /^[\w./@[\]-]+$/.test(name) ? name : JSON.stringify(name);
 }
 
-/** One line, without the characters that move a terminal's cursor or reorder its text. */
-function printable(text: string): string {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to drop
-  return text.replace(/[\n\u2028\u2029]/g, " ").replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, "");
+function oneLine(text: string): string {
+  return printable(text.replace(/[\n\u2028\u2029]/g, " "));
 }

@@ -1,3 +1,4 @@
+import { printable } from "@planwerk/core";
 import { Severity } from "@planwerk/hygiene";
 import { AUDIT_VERDICTS } from "@planwerk/hygiene/report";
 import {
@@ -38,7 +39,6 @@ import { type OpenProject, withProject } from "../project.js";
 import { exitCodeOf, printReport, reportSettings } from "../report.js";
 import { surroundings, withServices } from "../services.js";
 import { columns } from "../terminal/columns.js";
-import { printable } from "../terminal/printable.js";
 
 interface Flags
   extends LocalFlags,

@@ -1,4 +1,4 @@
-import { usageError } from "@planwerk/core";
+import { printable, usageError } from "@planwerk/core";
 import { openRepository } from "@planwerk/git";
 import { parseIssueRef } from "@planwerk/github";
 import { ciMarkdown, type FoldBranchOptions, foldBranch, publishBranch } from "@planwerk/workflows/branch";
@@ -12,7 +12,6 @@ import { modelId, text } from "../flags/values.js";
 import { githubFor, namedPull, referenceContext } from "../github.js";
 import { readInput } from "../input.js";
 import type { Action, Invocation } from "../invocation.js";
-import { printable } from "../terminal/printable.js";
 
 export function define(command: Command, action: Action): void {
   const subcommand = (name: string, description: string): Command =>

@@ -1,5 +1,5 @@
 import { WorkspaceMode } from "@planwerk/checks";
-import { redact, redactDeep } from "@planwerk/core";
+import { printable, redact, redactDeep } from "@planwerk/core";
 import { documentationMarkdown, documentPlan } from "@planwerk/workflows/document";
 import { readPlan } from "@planwerk/workflows/plan";
 import type { Command } from "commander";
@@ -11,7 +11,6 @@ import { oneOf, text } from "../flags/values.js";
 import { readInput } from "../input.js";
 import type { Action } from "../invocation.js";
 import { withServices } from "../services.js";
-import { printable } from "../terminal/printable.js";
 
 interface Flags extends ModelFlags, FormatFlag {
   plan: string;

@@ -1,3 +1,4 @@
+import { printable } from "@planwerk/core";
 import { createPublisher } from "@planwerk/github";
 import {
   type Elaboration,
@@ -25,7 +26,6 @@ import type { Action, Invocation } from "../invocation.js";
 import { type OpenIssue, withIssue } from "../issue.js";
 import { knowledgeOptions } from "../knowledge.js";
 import { withServices } from "../services.js";
-import { printable } from "../terminal/printable.js";
 
 interface Flags extends LocalFlags, PatternFlags, WikiFlags, BrainFlags, ModelFlags, CacheFlags, FormatFlag {
   updateIssue?: boolean;

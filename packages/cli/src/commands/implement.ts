@@ -1,5 +1,5 @@
 import { durableClone, WorkspaceMode } from "@planwerk/checks";
-import { redactDeep, usageError } from "@planwerk/core";
+import { printable, redactDeep, usageError } from "@planwerk/core";
 import { defaultBranch, resolveCommit, treeAt } from "@planwerk/git";
 import { parseIssueRef } from "@planwerk/github";
 import {
@@ -44,7 +44,6 @@ import type { Action, Invocation } from "../invocation.js";
 import { localClone, withProject } from "../project.js";
 import { runnerFor, surroundings, withServices } from "../services.js";
 import { terminalApprover } from "../terminal/approver.js";
-import { printable } from "../terminal/printable.js";
 import { canAsk, confirm } from "../terminal/questions.js";
 
 type OwnOption =

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { usageError } from "@planwerk/core";
+import { printable, usageError } from "@planwerk/core";
 import { writePrivateFile } from "@planwerk/core/fs";
 import { formatItem, type ItemRef, parseIssueRef, parseRepoRef } from "@planwerk/github";
 import {
@@ -25,7 +25,6 @@ import { githubFor, namedIssue, referenceContext } from "../github.js";
 import { readInput } from "../input.js";
 import type { Action, Invocation } from "../invocation.js";
 import { surroundings } from "../services.js";
-import { printable } from "../terminal/printable.js";
 
 const ISSUE = "a URL, owner/repo#N or N";
 const FILE = "Markdown: a line `# Title`, then the body; - is stdin";

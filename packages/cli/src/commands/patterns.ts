@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { printable } from "@planwerk/core";
 import { findRepository } from "@planwerk/git";
 import { formatPattern, REPOSITORY_PATTERNS } from "@planwerk/patterns";
 import { checkPatterns, findPattern, listPatterns, type PatternList } from "@planwerk/workflows/patterns";
@@ -11,7 +12,6 @@ import { addPatternFlags, addWikiFlags, type PatternFlags, type WikiFlags } from
 import type { Action, Invocation } from "../invocation.js";
 import { knowledgeOptions } from "../knowledge.js";
 import { columns } from "../terminal/columns.js";
-import { printable } from "../terminal/printable.js";
 
 type Flags = PatternFlags & WikiFlags & FormatFlag & { all?: boolean };
 

@@ -1,4 +1,4 @@
-import { redactDeep, usageError } from "@planwerk/core";
+import { printable, redactDeep, usageError } from "@planwerk/core";
 import { createPublisher, isGitHubError } from "@planwerk/github";
 import {
   type Approval,
@@ -34,7 +34,6 @@ import { knowledgeOptions } from "../knowledge.js";
 import { type OpenProject, withProject } from "../project.js";
 import { surroundings, withServices } from "../services.js";
 import { terminalApprover } from "../terminal/approver.js";
-import { printable } from "../terminal/printable.js";
 
 interface Flags extends PlanningFlags, LocalFlags, PatternFlags, WikiFlags, BrainFlags, ModelFlags, FormatFlag {
   task?: string;

@@ -1,3 +1,4 @@
+import { printable } from "@planwerk/core";
 import { readIssue } from "@planwerk/github";
 import { issuePrompt, PROMPT_MODES } from "@planwerk/workflows/prompt";
 import type { Command } from "commander";
@@ -5,7 +6,6 @@ import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import { oneOf } from "../flags/values.js";
 import { namedIssue } from "../github.js";
 import type { Action } from "../invocation.js";
-import { printable } from "../terminal/printable.js";
 
 interface Flags extends FormatFlag {
   mode?: (typeof PROMPT_MODES)[number];

@@ -1,3 +1,4 @@
+import { printable } from "@planwerk/core";
 import { type Finding, filterFindings } from "@planwerk/hygiene";
 import { captureNotes, rejectionsOn } from "@planwerk/workflows/capture";
 import {
@@ -36,7 +37,6 @@ import { addPostFlags, type PostFlags, postAndTell, postTarget } from "../postin
 import { exitCodeOf, printReport, reportSettings } from "../report.js";
 import { surroundings, withServices } from "../services.js";
 import { columns } from "../terminal/columns.js";
-import { printable } from "../terminal/printable.js";
 
 interface Flags
   extends ChangeFlags,

@@ -1,4 +1,4 @@
-import { redact, redactDeep, usageError } from "@planwerk/core";
+import { printable, redact, redactDeep, usageError } from "@planwerk/core";
 import { cleanRun, type FoundRun, findRun, lastEvent, listRuns, type RunEvent } from "@planwerk/workflows/runs";
 import type { Command } from "commander";
 import { EXIT, type ExitCode } from "../exit.js";
@@ -8,7 +8,6 @@ import type { Action, Invocation } from "../invocation.js";
 import { createProgram } from "../program.js";
 import { columns } from "../terminal/columns.js";
 import { seconds, usd } from "../terminal/describe.js";
-import { printable } from "../terminal/printable.js";
 
 export function define(command: Command, action: Action): void {
   addFormatFlag(command.command("list", { isDefault: true }), ["text", "json"])

@@ -1,6 +1,6 @@
+import { printable } from "@planwerk/core";
 import type { Approver } from "@planwerk/workflows/plan";
 import type { Invocation } from "../invocation.js";
-import { printable } from "./printable.js";
 import { askText, canAsk, chooseOne } from "./questions.js";
 
 /** The person at the terminal, if there is one. */

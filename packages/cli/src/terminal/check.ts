@@ -1,6 +1,6 @@
 import { type CheckFailure, commandLine, type Verification } from "@planwerk/checks";
+import { printable } from "@planwerk/core";
 import picocolors from "picocolors";
-import { printable } from "./printable.js";
 
 /** The backlog is context, so it gets fewer lines than the change's own failures. */
 const SHOWN = { detailed: 50, brief: 10 };

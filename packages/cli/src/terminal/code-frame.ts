@@ -1,7 +1,6 @@
-import { redact } from "@planwerk/core";
+import { printable, redact } from "@planwerk/core";
 import truncatedWidth from "fast-string-truncated-width";
 import type { Colors } from "picocolors/types.js";
-import { printable } from "./printable.js";
 
 const CONTEXT = 2;
 const MAX_MARKED = 8;

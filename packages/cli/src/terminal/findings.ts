@@ -1,9 +1,9 @@
+import { printable } from "@planwerk/core";
 import type { Environment } from "@planwerk/core/fs";
 import { type Finding, isCounted, isUngrounded, type Report, type Side } from "@planwerk/hygiene";
 import picocolors from "picocolors";
 import type { Colors } from "picocolors/types.js";
 import { codeFrame } from "./code-frame.js";
-import { printable } from "./printable.js";
 
 export interface TerminalView {
   title: string;

@@ -1,10 +1,9 @@
-import { redact } from "@planwerk/core";
+import { printable, redact } from "@planwerk/core";
 import type { Environment } from "@planwerk/core/fs";
 import type { WorkflowEvent } from "@planwerk/workflows/stages";
 import type { GlobalFlags } from "../flags/global.js";
 import { boolean, variable } from "../flags/values.js";
 import { describeEvent, seconds } from "./describe.js";
-import { printable } from "./printable.js";
 
 /** What the user sees on stderr while a command works. */
 export interface Progress {

@@ -1,6 +1,5 @@
-import { PlanwerkError } from "@planwerk/core";
+import { PlanwerkError, printable } from "@planwerk/core";
 import type { Invocation } from "../invocation.js";
-import { printable } from "./printable.js";
 
 /** Pass another `signal` than the run's to withdraw a question. */
 type Asker = Pick<Invocation, "progress" | "signal">;

@@ -1,16 +1,16 @@
 import { redact } from "@planwerk/core";
+import { withScratch } from "@planwerk/core/fs";
 import { execa } from "execa";
 import { MINIMUM_CLAUDE_VERSION } from "../bounds.js";
 import { cancelled, RunnerError } from "../errors.js";
 import type { Login } from "./login.js";
-import { withScratchDirectory } from "./scratch.js";
 
 const ANSWER_WITHIN_MS = 30_000;
 
 /** Asks Claude Code for its version and its login. Neither question makes a request, so a wrong key passes. */
 export async function checkInstallation({ env }: Login): Promise<void> {
   // In an empty directory, no checkout's settings can answer for the user.
-  const [version, login] = await withScratchDirectory(env, (cwd) => {
+  const [version, login] = await withScratch({ env }, (cwd) => {
     const claude = execa({ cwd, env, extendEnv: false, reject: false, stdin: "ignore", timeout: ANSWER_WITHIN_MS });
     return Promise.all([claude("claude", ["--version"]), claude("claude", ["auth", "status"])]);
   });

@@ -1,4 +1,4 @@
-import { usageError } from "@planwerk/core";
+import { printable, usageError } from "@planwerk/core";
 import { formatRepo, parseRepoRef } from "@planwerk/github";
 import { type BootstrapResult, bootstrapBrain, type UnpushedPage } from "@planwerk/workflows/brain-bootstrap";
 import { localConfig } from "../../config/load.js";
@@ -9,7 +9,6 @@ import { githubFor, namedRepository } from "../../github.js";
 import type { Invocation } from "../../invocation.js";
 import { withServices } from "../../services.js";
 import { columns } from "../../terminal/columns.js";
-import { printable } from "../../terminal/printable.js";
 import { canAsk, confirm } from "../../terminal/questions.js";
 
 interface Flags extends FormatFlag, ModelFlags {

@@ -1,3 +1,4 @@
+import { printable } from "@planwerk/core";
 import { renderMemoryIndex } from "@planwerk/patterns";
 import { findMemoryPage, readMemory } from "@planwerk/workflows/patterns";
 import { localConfig } from "../../config/load.js";
@@ -5,7 +6,6 @@ import type { WikiFlags } from "../../flags/knowledge.js";
 import { namedRepository } from "../../github.js";
 import type { Invocation } from "../../invocation.js";
 import { knowledgeOptions } from "../../knowledge.js";
-import { printable } from "../../terminal/printable.js";
 
 export async function run(invocation: Invocation<WikiFlags>): Promise<void> {
   const { args, env, signal, progress, print } = invocation;
