@@ -1,5 +1,6 @@
 // Usage: npm run bench -- cold-search --data DIR
 // better-sqlite3 is installed into a temporary folder, or taken from the folder that SQLITE_PREFIX names.
+
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
@@ -9,6 +10,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type ImportedItem, importItems, mirrorDirectory } from "@planwerk/brain";
 import { prepareIndex } from "@planwerk/brain/search";
+import { record } from "../../cli/bench/measures.js";
 import { dataFolder, plainWords, readItems, readQueries } from "./data.js";
 import { peakMegabytes } from "./peak-memory.js";
 
@@ -109,10 +111,13 @@ async function compare(sqlite: string | undefined): Promise<void> {
   console.log(
     `Cold search, median of ${rows.length}: ${ours.toFixed(0)} ms. An empty Node process takes ${node.toFixed(0)} ms.`,
   );
-  if (sqlite)
+  if (sqlite) {
     console.log(
       `FTS5 with a stat of each file: ${theirs.toFixed(0)} ms. Ratio ${(ours / theirs).toFixed(2)} (target: at most 0.50)`,
     );
+    const figure = `${(ours / theirs).toFixed(2)} of it (${ours.toFixed(0)} ms, ${theirs.toFixed(0)} ms)`;
+    record({ measure: "coldSearch", figure, met: ours <= theirs / 2 });
+  }
 
   const slowest = Math.max(...UNLIKELY_PHRASES.map((phrase) => wall(search(phrase))));
   console.log(`A phrase of common words that rarely stand together: at most ${slowest.toFixed(0)} ms`);

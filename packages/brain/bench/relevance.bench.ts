@@ -1,9 +1,11 @@
 // Usage: npm run bench:relevance -- DIR, where DIR holds items.jsonl and queries.jsonl.
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { importItems } from "@planwerk/brain";
 import { searchMirror } from "@planwerk/brain/search";
+import { record } from "../../cli/bench/measures.js";
 import { dataFolder, type LabelledQuery, plainWords, readItems, readQueries } from "./data.js";
 
 const folder = dataFolder();
@@ -24,6 +26,7 @@ try {
     `${queries.length} queries over ${items.length} items. Targets: Recall@10 0.63, MRR@10 0.45 (FTS5 on the Titanium data: 0.517 and 0.400).`,
   );
   console.log(`{"recall_at_10": ${mean(recall)}, "mrr_at_10": ${mean(reciprocalRanks)}}`);
+  record({ measure: "recall", figure: mean(recall).toFixed(3), met: recall / queries.length >= 0.63 });
 } finally {
   rmSync(mirror, { recursive: true });
 }

@@ -1,13 +1,16 @@
 // Usage: npm run bench -- brain/bench/sync
+
 import { cleanEnvironment, cliPath, createRepository } from "@planwerk/testkit";
 import { startGitHub } from "@planwerk/testkit/github";
+import { record } from "../../cli/bench/measures.js";
 import { peakMegabytes } from "./peak-memory.js";
 
 type Remote = ReturnType<Awaited<ReturnType<typeof startGitHub>>["addRepository"]>;
 
-await measure("1000 items, half of them pull requests", 1000, (remote, number) =>
+const { perThousand } = await measure("1000 items, half of them pull requests", 1000, (remote, number) =>
   number % 2 === 0 ? addPull(remote, number, number % 8) : addIssue(remote, number, number % 10),
 );
+record({ measure: "mirror", figure: perThousand.toFixed(0), met: perThousand <= 50 });
 await measure("The same with 2 in 100 long", 1000, (remote, number) =>
   number % 2 === 0
     ? addPull(remote, number, number % 100 === 0 ? 40 : number % 8)
@@ -15,10 +18,16 @@ await measure("The same with 2 in 100 long", 1000, (remote, number) =>
 );
 const small = await measure("3000 issues", 3000, (remote, number) => addIssue(remote, number, 3));
 const large = await measure("30000 issues", 30_000, (remote, number) => addIssue(remote, number, 3));
-console.log(`Peak memory with indexing: ${small.toFixed(0)} MB, and ${large.toFixed(0)} MB for ten times the items`);
+console.log(
+  `Peak memory with indexing: ${small.peak.toFixed(0)} MB, and ${large.peak.toFixed(0)} MB for ten times the items`,
+);
 
-/** Syncs a repository twice, prints the requests, and returns the first run's peak memory. */
-async function measure(name: string, count: number, add: (remote: Remote, number: number) => void): Promise<number> {
+/** Syncs a repository twice, prints the requests, and returns the first run's requests and peak memory. */
+async function measure(
+  name: string,
+  count: number,
+  add: (remote: Remote, number: number) => void,
+): Promise<{ perThousand: number; peak: number }> {
   const github = await startGitHub({ rateLimits: false });
   const remote = github.addRepository("acme/shop", createRepository({ "README.md": "Shop\n" }));
   remote.addWiki({ "Home.md": "Welcome\n" });
@@ -40,7 +49,7 @@ async function measure(name: string, count: number, add: (remote: Remote, number
   await sync();
   console.log(`${name}, nothing changed: ${github.requests.length} requests (target: at most 4)`);
   await github.close();
-  return peak;
+  return { perThousand, peak };
 }
 
 function addIssue(remote: Remote, number: number, comments: number): void {

@@ -2,6 +2,7 @@ import { cleanEnvironment, runCli } from "@planwerk/testkit";
 import { startScriptedApi } from "@planwerk/testkit/api";
 import { startGitHub } from "@planwerk/testkit/github";
 import { host, model } from "../test/implementing.js";
+import { record } from "./measures.js";
 
 for (const flags of [[], ["--verify"]]) {
   const [api, github] = await Promise.all([startScriptedApi(model(), { responseDelayMs: 2000 }), startGitHub()]);
@@ -22,4 +23,5 @@ for (const flags of [[], ["--verify"]]) {
   console.log(
     `${["A clean implement", ...flags].join(" ")}: ${deepestEnded} sessions in a row (target: 4; planwerk-agent: about 5); ${all}`,
   );
+  if (flags.length === 0) record({ measure: "implement", figure: String(deepestEnded), met: deepestEnded <= 4 });
 }

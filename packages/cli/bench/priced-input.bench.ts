@@ -1,5 +1,6 @@
 import { cleanEnvironment, createRepository, runCli } from "@planwerk/testkit";
 import { reply, startScriptedApi } from "@planwerk/testkit/api";
+import { record } from "./measures.js";
 
 const PROJECTS = {
   Go: {
@@ -12,15 +13,15 @@ const PROJECTS = {
   },
 };
 const RUNS = [
-  { args: ["review"], target: 100, peer: 243 },
-  { args: ["review", "--thorough", "--specialists"], target: 200, peer: 1175 },
-];
+  { measure: "review", args: ["review"], target: 100, peer: 243 },
+  { measure: "thorough", args: ["review", "--thorough", "--specialists"], target: 200, peer: 1175 },
+] as const;
 
 for (const [language, { base, change }] of Object.entries(PROJECTS)) {
   const repository = createRepository(base);
   repository.git("checkout", "--quiet", "-b", "topic");
   repository.commit("Greet users", change);
-  for (const { args, target, peer } of RUNS) {
+  for (const { measure, args, target, peer } of RUNS) {
     const api = await startScriptedApi(() => reply({ findings: [], summary: "No defects." }), {
       responseDelayMs: 2000,
     });
@@ -29,5 +30,10 @@ for (const [language, { base, change }] of Object.entries(PROJECTS)) {
     if (code !== 0) throw new Error(stderr);
     const figure = `${api.pricedInputKb().toFixed(0)} KB of priced input, sessions: ${api.sessions().length}`;
     console.log(`${language}, ${args.join(" ")}: ${figure} (target: ${target}; planwerk-agent on Go: about ${peer})`);
+    record({
+      measure,
+      figure: `${api.pricedInputKb().toFixed(0)} KB (${language})`,
+      met: api.pricedInputKb() <= target,
+    });
   }
 }

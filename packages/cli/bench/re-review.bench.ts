@@ -1,9 +1,12 @@
 import { cleanEnvironment, createRepository, runCli, temporaryDirectory } from "@planwerk/testkit";
 import { reply, startScriptedApi } from "@planwerk/testkit/api";
 import { startGitHub } from "@planwerk/testkit/github";
+import { record } from "./measures.js";
 
 const source = (file: number, lines: number): string =>
   Array.from({ length: lines }, (_, line) => `export const price${file}x${line} = net * ${line};\n`).join("");
+const DIFF_LINE = /^\d+ [-+ ]export .*/gm;
+const kilobytes = (lines: string[]): string => (lines.join("\n").length / 1000).toFixed(1);
 const finding = {
   severity: "WARNING",
   title: "The price is always zero",
@@ -26,7 +29,8 @@ for (const files of [5, 200]) {
   const origin = github.addRepository("acme/shop", local);
   const pull = origin.openPull({ head: "topic" });
 
-  const measure = async (name: string): Promise<void> => {
+  /** Returns the lines of the diff that were sent to the model. */
+  const measure = async (name: string): Promise<string[]> => {
     const api = await startScriptedApi(
       ({ schemaKeys }) =>
         schemaKeys.includes("verdicts")
@@ -42,11 +46,17 @@ for (const files of [5, 200]) {
     const requests = github.requests.filter((request) => request.api !== "git").length;
     const figures = `${api.pricedInputKb().toFixed(0)} KB of priced input, sessions: ${api.sessions().length}`;
     console.log(`${files} files, ${name}: ${figures}, GitHub requests: ${requests}, threads: ${pull.threads.length}`);
+    return api.sessions().flatMap(({ text }) => text.match(DIFF_LINE) ?? []);
   };
 
-  await measure("first review");
+  const first = await measure("first review");
   origin.commit("topic", "Add a price", { "src/1.js": source(1, 101) });
-  await measure("after a one-line push");
+  const later = await measure("after a one-line push");
+  record({
+    measure: "reReview",
+    figure: `${kilobytes(later)} of ${kilobytes(first)} KB (${files} files)`,
+    met: later.filter((line) => line.includes(" +")).join() === `101 +${source(1, 101).split("\n")[100]}`,
+  });
   await measure("with no push");
   await github.close();
 }

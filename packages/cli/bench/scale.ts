@@ -6,8 +6,10 @@
 //     const cwd = changeOf(files);
 //     return () => mustRun(["review"], { cwd, env: cleanEnvironment(api.env) });
 //   });
+
 import { existsSync, readFileSync } from "node:fs";
 import { type CliOptions, type CliResult, runCli } from "@planwerk/testkit";
+import { record } from "./measures.js";
 
 interface Sizes {
   small: number;
@@ -31,6 +33,7 @@ interface Timing {
   notes: string[];
 }
 
+export const SCALE_HEAD = "| Case | Inputs | Small | Large | Ratio |\n|---|---|---|---|---|";
 let headed = false;
 
 export async function timeAtScale(name: string, sizes: Sizes, setUp: SetUp): Promise<void> {
@@ -44,9 +47,11 @@ export async function timeAtScale(name: string, sizes: Sizes, setUp: SetUp): Pro
   const cell = ({ ms, cpuMs, notes }: Timing): string =>
     [`${rounded(ms)} ms`, `CPU ${rounded(cpuMs)}`, ...notes].join(", ");
   const input = `${rounded(sizes.small)} and ${rounded(sizes.large)} ${sizes.unit}`;
-  if (!headed) console.log("| Case | Inputs | Small | Large | Ratio |\n|---|---|---|---|---|");
+  if (!headed) console.log(SCALE_HEAD);
   headed = true;
-  console.log(`| ${name} | ${input} | ${cell(small)} | ${cell(large)} | ${(large.ms / small.ms).toFixed(1)} |`);
+  const scaleRow = `| ${name} | ${input} | ${cell(small)} | ${cell(large)} | ${(large.ms / small.ms).toFixed(1)} |`;
+  console.log(scaleRow);
+  record({ scaleRow });
 }
 
 /** Runs the built CLI and throws on another exit code, so that a quick failure never passes for speed. */

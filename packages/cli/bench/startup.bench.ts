@@ -1,5 +1,6 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { cleanEnvironment, cliPath } from "@planwerk/testkit";
+import { record } from "./measures.js";
 
 const ROUNDS = 31;
 const env = cleanEnvironment();
@@ -10,7 +11,7 @@ const times: Record<string, number[]> = { empty: [], "--version": [], "--help": 
 for (let round = 0; round < ROUNDS; round++) {
   for (const [name, args] of Object.entries(subjects)) {
     const start = performance.now();
-    spawnSync(process.execPath, args, { env });
+    execFileSync(process.execPath, args, { env });
     times[name]?.push(performance.now() - start);
   }
 }
@@ -19,3 +20,8 @@ const median = (name: string): number => times[name]?.sort((a, b) => a - b)[ROUN
 const ratio = (name: string): string => (median(name) / median("empty")).toFixed(2);
 console.log(`planwerk --version: ${ratio("--version")} times an empty Node process (target: 1.5)`);
 console.log(`planwerk --help: ${ratio("--help")} times`);
+record({
+  measure: "version",
+  figure: `${ratio("--version")} times`,
+  met: median("--version") <= 1.5 * median("empty"),
+});

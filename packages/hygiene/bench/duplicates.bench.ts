@@ -1,7 +1,9 @@
 // Scores groupDuplicates on own cases and on DATA/duplicate-findings.
 // Held out from tuning: wordings-unseen.txt, and every third pull request of the data.
+
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { record } from "../../cli/bench/measures.js";
 import { type Labelled, passPairs, score } from "./score.js";
 import { findingPairs, readWordings } from "./wordings.js";
 
@@ -21,6 +23,9 @@ const folder = join(process.argv[2] ?? "", "duplicate-findings");
 if (process.argv[2] && existsSync(folder)) {
   console.table(rows(read("same-defect"), byPasses), PAIR_COLUMNS);
   console.log("same-defect, target: recall 0.75 at precision 0.95 (planwerk-agent's title rule: recall 0.02)");
+  const { recall, precision } = score((read("same-defect").all ?? []).flatMap(passPairs));
+  const figure = `${(100 * recall).toFixed(1)}% at precision ${precision.toFixed(3)}`;
+  record({ measure: "duplicates", figure, met: recall >= 0.75 && precision >= 0.95 });
   console.table(rows(read("same-place"), byPasses), ["lost", "defects"]);
   console.log("same-place, target: at most 0.01 of the defects lost");
 } else {
