@@ -12,6 +12,7 @@ import { type Threads, threads } from "./operations/threads.js";
 import type { RepoRef } from "./reference.js";
 import { findToken } from "./token.js";
 import { createTransport, type RawRequests, type TransportOptions } from "./transport/index.js";
+import { proxyFetch } from "./transport/proxy.js";
 
 /** One GitHub host, as one account sees it. A plain object: take a `Pick` of it, or bring your own. */
 export interface GitHubClient
@@ -48,7 +49,7 @@ export async function connectGitHub(options: ConnectOptions = {}): Promise<GitHu
   const host = canonicalHost(options.host ?? defaultHost(env));
   const endpoints = endpointsOf(host, env);
   const token = options.token ?? (await findToken(host, env));
-  const api = createTransport(endpoints, token, options);
+  const api = createTransport(endpoints, token, { ...options, fetch: options.fetch ?? (await proxyFetch(env)) });
   const webUrl = (repository: RepoRef) => {
     const { owner, repo } = api.at(repository);
     return `${endpoints.serverUrl}/${owner}/${repo}`;

@@ -1,8 +1,10 @@
 import { chmodSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect as connectSocket } from "node:net";
 import { join } from "node:path";
 import { connectGitHub } from "@planwerk/github";
 import { temporaryDirectory, writeFiles } from "@planwerk/testkit";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { setUp } from "./setup.js";
 
 /** Where a client's requests would go, and with which token. Nothing leaves the process. */
@@ -162,4 +164,25 @@ describe("limits and retries", () => {
     server.fail("secondary-limit", { seconds: 3000 });
     await expect(github.getViewerLogin()).rejects.toMatchObject({ kind: "cancelled" });
   });
+});
+
+test("requests go through the proxy that the given environment names, except to the hosts in NO_PROXY", async () => {
+  const { server, connect, repo } = await setUp({ code: true });
+  const tunnels = [];
+  const proxy = createServer().on("connect", ({ url }, client) => {
+    tunnels.push(url);
+    const { hostname, port } = new URL(server.env.GITHUB_API_URL);
+    client.write("HTTP/1.1 200 OK\r\n\r\n");
+    client.pipe(connectSocket(port, hostname)).pipe(client);
+    onTestFinished(() => client.destroy());
+  });
+  await new Promise((resolve) => proxy.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void proxy.close());
+  const ask = async (more) => {
+    const github = await connect({ ...server.env, http_proxy: `127.0.0.1:${proxy.address().port}`, ...more });
+    return [(await github.getRepository(repo)).defaultBranch, tunnels.length];
+  };
+  expect(await ask({ NO_PROXY: "example.com, 127.0.0.1" })).toEqual(["main", 0]);
+  expect(await ask()).toEqual(["main", 1]);
+  await expect(ask({ http_proxy: "http://me:hunter2@[" })).rejects.toMatchObject({ kind: "usage" });
 });

@@ -1,0 +1,20 @@
+import { usageError } from "@planwerk/core";
+import type { Environment } from "../host.js";
+
+/** A `fetch` that goes through the environment's proxy, which Node's own ignores. Without a proxy, nothing is loaded. */
+export async function proxyFetch(env: Environment): Promise<typeof fetch | undefined> {
+  // An empty string keeps undici from looking into `process.env`.
+  const variable = (name: string): string => env[name.toLowerCase()] || env[name] || "";
+  const [httpProxy, httpsProxy] = ["HTTP_PROXY", "HTTPS_PROXY"].map((name) => addressIn(name, variable(name)));
+  if (!httpProxy && !httpsProxy) return undefined;
+  const { default: undici } = await import("undici");
+  const dispatcher = new undici.EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy: variable("NO_PROXY") });
+  return ((url: string, init: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
+}
+
+/** git and curl also take `proxy:3128`. The value may hold a password, so no message shows it. */
+function addressIn(name: string, value: string): string {
+  const address = value.includes("://") ? value : `http://${value}`;
+  if (value === "" || URL.canParse(address)) return value && address;
+  throw usageError("github.bad-proxy", `${name} is not an address.`, "Write it as http://HOST:PORT, or unset it.");
+}
