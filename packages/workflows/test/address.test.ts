@@ -89,3 +89,16 @@ test("a concern is posted before its commit is pushed, and a later run does not 
   expect(heads[0]).toBe(head);
   expect(pull.comments.map(({ body }) => body.includes("It rounds down."))).toEqual([true, false]);
 });
+
+test("a thread whose reply could not be posted stays open", async () => {
+  const { run, sessions, threads, states, server, warnings, log } = await reviewed();
+  sessions.address = ({ write }) => {
+    write({ "cart.js": "changed\n" });
+    return answer(entry(threads[0], "cart.js"));
+  };
+  server.fail("secondary-limit", { on: /replies$/, seconds: 86_400 });
+  const result = await run({ threads: [threads[0].id] });
+  expect(result.threads).toMatchObject([{ status: "addressed", replied: false, resolved: false }]);
+  expect([states()[0], log("main..topic").length]).toEqual([[0, false], 2]);
+  expect(warnings.join()).toContain("No reply was posted at cart.js:1");
+});

@@ -44,9 +44,19 @@ test("a cancelled run is started again and not repaired", async () => {
   expect([(await run()).outcome, asked]).toEqual(["green", []]);
 });
 
-test("a quick green check is not green while one that the base ran has yet to register", async () => {
+test.each([
+  ["the base", () => "main"],
+  [
+    "an earlier pull request",
+    (origin) => {
+      const head = origin.commit("earlier", "Add tax", { "tax.js": "x\n" });
+      origin.openPull({ head: "earlier" }).merge();
+      return head;
+    },
+  ],
+])("a quick green check is not green while one that %s ran has yet to register", async (_, precedent) => {
   const { run, origin, server, red } = await pullWith({ ci: () => [{ name: "lint" }], session: edits({}) });
-  origin.results("main").add({ name: "lint" }, { name: "test" });
+  origin.results(precedent(origin)).add({ name: "test" });
   let looks = 0;
   server.around(async (request, proceed) => {
     await proceed();

@@ -96,6 +96,17 @@ test("a resolution that changes what CI runs is a concern for a person", async (
   expect((await run()).concerns).toMatchObject([{ needs: "person", message: expect.stringContaining("ci.yml") }]);
 });
 
+test("a resolution that changes a local check's definition is a concern for a person, raised once", async () => {
+  const scripts = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
+  const { run, sessions } = await diverged({ theirs: { "cart.test.js": tests("sum", "fee"), ...scripts("exit 1") } });
+  sessions["rebase-conflict"] = (request, count) => {
+    request.write(scripts("exit 0"));
+    return resolving(tests("sum", "fee", "tax"))(request, count);
+  };
+  await run({ push: false });
+  expect((await run()).concerns).toMatchObject([{ needs: "person", message: expect.stringContaining("package.json") }]);
+});
+
 test("a file that a person left in the kept worktree is not cleaned away by the push", async () => {
   const { run, pull, head } = await diverged({ theirs: { "fee.js": "fee()\n" } });
   const { kept } = await run({ push: false });

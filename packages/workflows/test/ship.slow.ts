@@ -145,3 +145,80 @@ test("a job that must prove a criterion is still asked for on another machine, a
   const { reasons } = await run({}, { env: cleanEnvironment(server.env) });
   expect([reasons.cart, onMain()]).toEqual([expect.stringContaining("only when e2e passes"), []]);
 });
+
+/** Calls `act` once, when CI is first looked at. */
+function duringCi(act) {
+  const pending = [act];
+  return { onEvent: ({ message }) => message?.includes("CI on") && pending.pop()?.() };
+}
+
+test("a colleague's commit is not merged on green CI, and the next run reviews it first", async () => {
+  const { add, run, origin, sessions, asked, onMain } = await metaIssue();
+  add("cart");
+  sessions.review = sessions.adversarial = () => ({ findings: [], summary: "Fine." });
+  const push = () => origin.commit(origin.pulls[0].headRefName, "Slip in", { late: "unreviewed words\n" });
+  expect([(await run(REVIEW, duringCi(push))).reasons.cart, onMain()]).toEqual([
+    expect.stringContaining("has had a push that was not reviewed"),
+    [],
+  ]);
+  expect([(await run(REVIEW)).outcome, onMain()]).toEqual(["delivered", ["cart", "late"]]);
+  const reviews = asked.filter(({ name }) => name === "review");
+  expect(reviews.map(({ text }) => text.includes("unreviewed words"))).toEqual([false, true]);
+});
+
+/** Fails only when the files `cart` and `fees` are both there. */
+const NOT_BOTH = [
+  { id: "both", run: [process.execPath, "-e", 'process.exit(+["cart", "fees"].every(fs.existsSync))'] },
+];
+const redWithBoth = ({ read }) => [read("cart") && read("fees") ? failing("adds up") : { name: "test" }];
+
+test.each([
+  ["passes the local checks is merged as it is", { landed: "tax", checks: NOT_BOTH }, "delivered", false],
+  ["breaks a local check is not, though CI stays green", { landed: "fees", checks: NOT_BOTH }, "failed", true],
+  ["has no local checks goes through CI again", { landed: "fees", checks: undefined, ci: redWithBoth }, "failed", true],
+])("a clean merge with what landed meanwhile that %s", async (_, { landed, checks, ci }, state, isRebased) => {
+  const { add, run, origin, sessions, onMain } = await metaIssue();
+  add("cart");
+  origin.ci = ci ?? origin.ci;
+  sessions.fix = () => ({ ...DONE, commit_message: "None", causes: [] });
+  sessions["propose-checks"] = () => ({ checks: [] });
+  const landing = duringCi(() => origin.commit("main", "Land another", { [landed]: "x\n" }));
+  const { states, reasons } = await run({ implement: { checks } }, landing);
+  expect([states.cart, onMain().includes("cart")], reasons.cart).toEqual([state, state === "delivered"]);
+  expect(origin.bare.files(origin.pulls[0].headRefOid).includes(landed)).toBe(isRebased);
+});
+
+test("a check that is not required and fails after the watch has ended still stops the merge", async () => {
+  const { add, run, origin, sessions, onMain } = await metaIssue();
+  add("cart");
+  sessions.fix = () => ({ ...DONE, commit_message: "None", causes: [] });
+  const onEvent = ({ stage }) =>
+    stage?.startsWith("watch") && origin.results(origin.pulls[0].headRefOid).add({ context: "scan", state: "FAILURE" });
+  expect([(await run({}, { onEvent })).states, onMain()]).toEqual([{ cart: "failed" }, []]);
+});
+
+test.each([
+  ["while CI runs", ({ message }) => message?.includes("CI on")],
+  ["after CI has passed", ({ stage }) => stage?.startsWith("watch")],
+])("a merge by hand %s delivers it", async (_, isTime) => {
+  const { add, run, origin, server } = await metaIssue();
+  const issue = add("cart");
+  origin.closesLinkedIssues = false;
+  const onEvent = (event) => isTime(event) && origin.pulls[0].state === "OPEN" && origin.pulls[0].merge();
+  expect([(await run({}, { onEvent })).outcome, issue.state]).toEqual(["delivered", "CLOSED"]);
+  expect(server.requests.map(({ operation }) => operation)).not.toContain("mergePullRequest");
+});
+
+test("an issue that its merge left open is closed and not implemented again, unless it was reopened", async () => {
+  const { add, run, origin, server, sessions, asked } = await metaIssue();
+  const issue = add("cart");
+  origin.closesLinkedIssues = false;
+  await run({ merge: false });
+  origin.pulls[0].merge();
+  const elsewhere = { env: cleanEnvironment(server.env) };
+  expect([(await run({}, elsewhere)).outcome, issue.state, asked.length]).toEqual(["delivered", "CLOSED", 1]);
+
+  issue.reopen();
+  sessions.implement = () => built("cart");
+  expect([(await run()).states, issue.state, asked.length > 1]).toEqual([{ cart: "failed" }, "OPEN", true]);
+});

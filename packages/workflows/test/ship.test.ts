@@ -33,18 +33,17 @@ test("what is not delivered holds its dependents back, and nothing that only wai
   await expect(`${meta.comments[0].body.split("\n---")[0]}`).toMatchFileSnapshot("goldens/ship-summary.md");
 });
 
-test("only the head that went green is merged, and never a later one that is red", async () => {
-  const { add, run, origin, server, onMain, sessions } = await metaIssue();
+test("only the head that went green is merged, and a later one that is red is left to whoever pushed it", async () => {
+  const { add, run, origin, server, onMain, asked } = await metaIssue();
   add("cart");
   origin.ci = ({ read }) => [read("late") ? { context: "deploy", state: "FAILURE" } : { name: "test" }];
-  sessions.fix = () => ({ ...built("nothing"), commit_message: "None", causes: [] });
   server.around(async (request, proceed) => {
     if (request.operation === "mergePullRequest")
       origin.commit(origin.pulls[0].headRefName, "Slip in", { late: "x\n" });
     await proceed();
   });
-  expect(await run()).toMatchObject({ outcome: "failed", states: { cart: "failed" } });
-  expect(onMain()).toEqual([]);
+  expect((await run()).states).toEqual({ cart: "held" });
+  expect([onMain(), asked.map(({ name }) => name)]).toEqual([[], ["implement"]]);
 });
 
 test("a criterion that only CI can prove needs its own job to pass, in every leg", async () => {

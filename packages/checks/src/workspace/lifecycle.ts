@@ -17,7 +17,10 @@ export type EquipOptions = GitOptions &
  * Gives a workspace's worktree what its checks need: a copy of the checkout's `node_modules` if that fits, or else
  * an install, and then the config's `setup`. Credentials are withheld unless `credentials` is `keep`.
  */
-export async function equipWorkspace(workspace: Workspace, options: EquipOptions = {}): Promise<Provision> {
+export async function equipWorkspace(
+  workspace: Pick<Workspace, "mode" | "repository" | "path">,
+  options: EquipOptions = {},
+): Promise<Provision> {
   if (workspace.mode !== "worktree") return { commands: [], problem: null };
   const { env = process.env, signal, onEvent } = options;
   const open = async (path: string) => openProject(await openRepository(path, { env, signal }));

@@ -45,6 +45,8 @@ export interface NewIssue {
 export interface Issues {
   /** An issue that does not exist, or that the token cannot see, is a usage error. */
   getIssue(issue: ItemRef): Promise<Issue>;
+  /** When it was last reopened. Null if it never was. */
+  getReopenedAt(issue: ItemRef): Promise<string | null>;
   /** Every issue of the repository, open or closed, without bodies. */
   listIssues(repository: RepoRef): Promise<IssueSummary[]>;
   /** If the account has just filed this very title and body, returns that issue. */
@@ -107,6 +109,16 @@ export function issues(api: Transport): Issues {
 
   return {
     getIssue,
+
+    async getReopenedAt(issue) {
+      const events = `timelineItems(itemTypes: [REOPENED_EVENT], last: 1) ${paged("{ ... on ReopenedEvent { createdAt } }")}`;
+      const operation = {
+        document: itemQuery("Reopened", "issue", `{ ${events} }`),
+        path: "repository.issue.timelineItems",
+        shape: pageOf(z.object({ createdAt: z.string() })),
+      };
+      return (await ask(api, operation, itemAt(api, issue))).nodes[0]?.createdAt ?? null;
+    },
 
     async listIssues(repository) {
       const document = issuesQuery("Issues", 100, SUMMARY_FIELDS);

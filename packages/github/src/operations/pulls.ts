@@ -31,6 +31,7 @@ export interface PullRequest extends ItemRef, Authored {
   maintainerCanModify: boolean;
   /** The commit that the merge left on the base branch. */
   mergeSha: string | null;
+  mergedAt: string | null;
 }
 
 export interface NewPull {
@@ -51,6 +52,8 @@ export interface Pulls {
   findPulls(repository: RepoRef, branch: string, headRepository?: RepoRef): Promise<PullRequest[]>;
   /** Pull requests in any state, and in any repository, that close the issue. */
   listLinkedPulls(issue: ItemRef): Promise<PullRequest[]>;
+  /** The newest `count` pull requests, up to 100, that were merged into `base`. */
+  listMergedPulls(repository: RepoRef, base: string, count: number): Promise<PullRequest[]>;
   /** Returns the open pull request between the two branches if there is one. Without drafts, opens a ready one. */
   createPull(repository: RepoRef, pull: NewPull): Promise<PullRequest>;
   updatePull(pull: ItemRef, changes: { title?: string | undefined; body?: string | undefined }): Promise<void>;
@@ -101,6 +104,16 @@ export function pulls(api: Transport): Pulls {
       return askAll(api, { document, path, shape: pageOf(shape) }, itemAt(api, issue));
     },
 
+    async listMergedPulls(repository, base, count) {
+      const newest =
+        "states: MERGED, baseRefName: $base, first: $count, orderBy: { field: CREATED_AT, direction: DESC }";
+      const document = `query MergedPulls($owner: String!, $repo: String!, $base: String!, $count: Int!) {
+        repository(owner: $owner, name: $repo) { pullRequests(${newest}) ${paged(PULL)} }
+      }`;
+      const operation = { document, path: "repository.pullRequests", shape: pageOf(shape) };
+      return (await ask(api, operation, { ...api.at(repository), base, count })).nodes;
+    },
+
     async createPull(repository, { title, body, head, base, draft = true }) {
       const { id: repositoryId, defaultBranch } = await getRepository(api, repository);
       const baseRefName = base ?? defaultBranch;
@@ -141,7 +154,7 @@ export function pulls(api: Transport): Pulls {
 
 const PULL = `{
   ${AUTHORED} number title state isDraft isCrossRepository maintainerCanModify
-  baseRefName baseRefOid headRefName headRefOid mergeCommit { oid }
+  baseRefName baseRefOid headRefName headRefOid mergedAt mergeCommit { oid }
   repository ${REPOSITORY} headRepository ${REPOSITORY}
 }`;
 
@@ -156,6 +169,7 @@ const PullNode = AuthoredNode.extend({
   baseRefOid: z.string(),
   headRefName: z.string(),
   headRefOid: z.string(),
+  mergedAt: z.string().nullable(),
   mergeCommit: z.object({ oid: z.string() }).nullable(),
   repository: RepositoryNode,
   headRepository: RepositoryNode.nullable(),

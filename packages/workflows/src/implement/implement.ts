@@ -90,7 +90,7 @@ async function stillStands(
   request: ImplementRequest,
   { subject, options, services }: { subject: Subject; options: ImplementOptions; services: Services },
 ): Promise<boolean> {
-  if (!state?.workspace || needsAnotherPlan(state, basisOf({ subject, options }))) return false;
+  if (options.again || !state?.workspace || needsAnotherPlan(state, basisOf({ subject, options }))) return false;
   // A result that nobody verified is no answer to a request that asks for it.
   if (options.verify && subject.criteria.length > 0 && !state.verified_tree) return false;
   if (state.pull_request && "issue" in request)

@@ -24,6 +24,8 @@ export interface ImplementOptions extends ApprovalOptions {
   specialists?: boolean;
   /** `false` starts another run on another branch, and pushes nothing unfinished. */
   resume?: boolean;
+  /** Does not answer with a finished run: another takes up the branch as it stands on origin. */
+  again?: boolean;
   /** The run to go on with. Defaults to the subject's latest. */
   runId?: string;
 

@@ -21,6 +21,10 @@ export interface Subject {
   plan?: ChosenPlan;
 }
 
+export function issueBranchPrefix({ number }: { number: number }): string {
+  return `implement/issue-${number}-`;
+}
+
 export function subjectOf(request: ImplementRequest): Subject {
   if ("issue" in request) {
     const { issue } = request.issue;
@@ -29,7 +33,7 @@ export function subjectOf(request: ImplementRequest): Subject {
       instructions: instructionsOf(request),
       criteria: acceptanceCriteria(issue.body),
       digest: issueDigest(issue),
-      branchPrefix: `implement/issue-${issue.number}-`,
+      branchPrefix: issueBranchPrefix(issue),
     };
   }
   const plan = "plan" in request ? readPlan(request.plan) : undefined;

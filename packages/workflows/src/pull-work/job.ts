@@ -2,15 +2,15 @@ import { existsSync } from "node:fs";
 import { Workspace } from "@planwerk/checks";
 import { messageOf } from "@planwerk/core";
 import { committer } from "@planwerk/git";
-import { type Attribution, formatItem, type ItemRef } from "@planwerk/github";
+import { type Attribution, formatItem } from "@planwerk/github";
 import * as z from "zod";
-import { isFinished, readRecords, type StartedBy } from "../runs/record.js";
-import { folderOf, type Run, withRun } from "../runs/run.js";
+import type { StartedBy } from "../runs/record.js";
+import { type Run, withRun } from "../runs/run.js";
 import { drive, type Pipeline, recordedIn } from "../stages/driver.js";
 import { forgetEdits } from "../stages/editing.js";
 import type { KnowledgeOptions } from "../stages/knowledge.js";
-import type { Services, Surroundings } from "../stages/services.js";
-import { lastPushed } from "./publish.js";
+import type { Services } from "../stages/services.js";
+import { lastPushed, subjectOf } from "./pushes.js";
 import type { PullTarget } from "./target.js";
 import { releaseWorktree } from "./worktree.js";
 
@@ -88,21 +88,6 @@ export async function workOnPull<
     if (next === null) await releaseWorktree(job, state);
     return result;
   });
-}
-
-/** Whether a command's run on this machine pushed `head`, and was stopped before it had done the rest. */
-export async function stoppedAfterPush(
-  name: string,
-  pull: ItemRef,
-  head: string,
-  { env = process.env }: Surroundings,
-): Promise<boolean> {
-  const record = (await readRecords(folderOf(name, subjectOf(pull), env))).at(-1);
-  return record !== undefined && !isFinished(record) && lastPushed(record) === head;
-}
-
-function subjectOf(pull: ItemRef): string {
-  return `${pull.host}/${formatItem(pull)}`.toLowerCase();
 }
 
 export function warn({ services }: Pick<PullJob, "services">, message: string): void {

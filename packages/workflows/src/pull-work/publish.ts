@@ -2,14 +2,12 @@ import { messageOf } from "@planwerk/core";
 import { currentBranch, findCommit, pushBranch, resetTo } from "@planwerk/git";
 import { createPublisher, footer, type GitHubClient, type ItemRef, type Post, readPosts } from "@planwerk/github";
 import * as z from "zod";
-import type { Run } from "../runs/run.js";
 import { Concern } from "../stages/concerns.js";
 import { type Rewritten, repairDescription } from "../stages/description-shas.js";
 import { orWarn } from "../stages/survivable.js";
 import { type BranchState, type PullJob, warn } from "./job.js";
+import { notePush } from "./pushes.js";
 import { placeOf } from "./worktree.js";
-
-const PUSHED = "pushed";
 
 /** Pushes `commit` to the pull request's own branch, replacing only the head that this run has seen. */
 export async function pushToPull(
@@ -22,16 +20,11 @@ export async function pushToPull(
   const { repository } = await placeOf(job, state);
   if (!pull.head.repository) throw new Error("A deleted fork cannot be pushed to.");
   const remote = pull.isFork ? github.cloneUrl(pull.head.repository) : "origin";
-  // Noted first, since the push may arrive and the process die.
-  run.keep(PUSHED, commit);
+  notePush(run, state.head, commit);
   await pushBranch(repository, { remote, branch: pull.head.ref, commit, expected: state.head });
   services.onEvent?.({ type: "step", message: `Pushed ${commit.slice(0, 12)} to ${pull.head.ref}` });
   await orWarn(services, "The description's SHAs were not repaired", repairDescription(github, pull, rewritten));
   await moveLocalBranch(job, state.head, commit);
-}
-
-export function lastPushed({ events }: Pick<Run, "events">): unknown {
-  return events.flatMap((event) => (event.type === "note" && event.key === PUSHED ? [event.value] : [])).at(-1);
 }
 
 /** Brings the user's checkout along, if it is on the pull request's branch and has no commit of its own. */

@@ -2,7 +2,8 @@ import { type CheckFailure, type CheckPlan, type Verification, verifyChange } fr
 import { resetTo } from "@planwerk/git";
 import { bullets } from "@planwerk/prompts";
 import { checkProgress } from "../check/stages.js";
-import type { PullJob } from "./job.js";
+import type { Surroundings } from "../stages/services.js";
+import type { PullJob, PullOptions } from "./job.js";
 import type { Place } from "./worktree.js";
 
 /** Runs the local checks on the worktree's last commit, and compares their failures with `base`. */
@@ -13,20 +14,32 @@ export async function verifyCommit(
 ): Promise<Verification> {
   const verification = await verifyChange({
     ...repository.options,
+    ...checkSettings(options, services),
     directory: repository.root,
     base,
     plan,
-    config: options.checks,
-    // A model or a stranger wrote the code that the checks run.
-    credentials: "withhold",
-    passEnv: options.passEnv,
     source: `${command}/verify`,
     logDirectory: run.logDirectory,
-    onEvent: checkProgress(services),
   });
   // A check may rewrite files, and that is no part of anybody's work.
   await resetTo(repository, "HEAD", "hard");
   return verification;
+}
+
+/** For the checks and for their install. A model or a stranger wrote the code that both run. */
+export function checkSettings(
+  { checks, passEnv }: Pick<PullOptions, "checks" | "passEnv">,
+  surroundings: Surroundings,
+) {
+  const { env, signal } = surroundings;
+  return {
+    env,
+    signal,
+    config: checks,
+    credentials: "withhold",
+    passEnv,
+    onEvent: checkProgress(surroundings),
+  } as const;
 }
 
 const MAX_LISTED = 20;

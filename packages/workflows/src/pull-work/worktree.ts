@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { equipWorkspace, prepareWorkspace, releaseWorkspace, type Workspace } from "@planwerk/checks";
 import { findCommit, openRepository, type Repository } from "@planwerk/git";
 import * as z from "zod";
-import { checkProgress } from "../check/stages.js";
 import { hasOpenEdits } from "../stages/editing.js";
 import { type BranchState, type PullJob, warn } from "./job.js";
+import { checkSettings } from "./verify.js";
 
 /** Makes a worktree at a commit of the pull request, on a local branch that is this run's alone. */
 export async function makeWorktree(job: PullJob, head: string): Promise<Workspace> {
@@ -46,13 +46,8 @@ export async function equip(job: PullJob, { workspace }: Place): Promise<void> {
   const key = `equipped/${workspace.task}`;
   if (run.recall(key, z.boolean())) return;
   const { problem } = await equipWorkspace(workspace, {
-    env: services.env,
-    signal: services.signal,
-    config: options.checks,
-    credentials: "withhold",
-    passEnv: options.passEnv,
+    ...checkSettings(options, services),
     logDirectory: run.logDirectory,
-    onEvent: checkProgress(services),
   });
   if (problem) warn(job, `The worktree's dependencies may be incomplete: ${problem}`);
   run.keep(key, true);

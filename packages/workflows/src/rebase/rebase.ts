@@ -3,7 +3,8 @@ import { resolveCommit, uncommittedPaths } from "@planwerk/git";
 import { formatItem, verbatim } from "@planwerk/github";
 import * as z from "zod";
 import { workOnPull } from "../pull-work/job.js";
-import { lastPushed, moveLocalBranch, postOnPull, pushToPull } from "../pull-work/publish.js";
+import { moveLocalBranch, postOnPull, pushToPull } from "../pull-work/publish.js";
+import { lastPushed, noteHandwork } from "../pull-work/pushes.js";
 import type { PullTarget } from "../pull-work/target.js";
 import { describeFailures, verifyCommit } from "../pull-work/verify.js";
 import { equip, makeWorktree, type Place, placeOf } from "../pull-work/worktree.js";
@@ -61,7 +62,9 @@ async function pipeline(job: Job): Promise<Pipeline<State, Stage>> {
       // A person may have committed in the kept worktree.
       const place = await placeOf(job, state);
       await refuseUncommitted(job, place);
-      return onward(job, state, { tip: await resolveCommit(place.repository, "HEAD") });
+      const tip = await resolveCommit(place.repository, "HEAD");
+      if (tip !== state.tip) noteHandwork(job.run);
+      return onward(job, state, { tip });
     },
   };
 }

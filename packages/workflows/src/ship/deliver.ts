@@ -1,27 +1,16 @@
 import { PlanwerkError, redact } from "@planwerk/core";
-import { formatItem, type GitHubClient, type ItemRef, type MergeMethod } from "@planwerk/github";
-import type { LimitFunction } from "p-limit";
+import { formatItem, type GitHubClient, type ItemRef, sameRepository } from "@planwerk/github";
 import { implement } from "../implement/implement.js";
-import type { Stop } from "../implement/result.js";
-import { readIssueContext } from "../issue/context.js";
+import type { Implementation, Stop } from "../implement/result.js";
+import { issueBranchPrefix } from "../implement/subject.js";
+import { type IssueContext, readIssueContext } from "../issue/context.js";
+import { isDerived } from "../pull-work/pushes.js";
 import { isLimit } from "../stages/driver.js";
-import type { Services, WorkflowEvent } from "../stages/services.js";
+import type { WorkflowEvent } from "../stages/services.js";
 import { orWarn } from "../stages/survivable.js";
 import { land } from "./land.js";
-import type { ShipOptions, Standing } from "./result.js";
-
-/** What the work on every Sub Issue shares. */
-export interface Shipment {
-  github: GitHubClient;
-  options: ShipOptions;
-  services: Services;
-  method: MergeMethod;
-  /** Lets one merge through at a time. */
-  inTurn: LimitFunction;
-  mergeTries: number;
-}
-
-export type Ending = Pick<Standing, "state" | "reason">;
+import { DELIVERED, type Ending, failed, held, type Shipment } from "./landing.js";
+import type { Standing } from "./result.js";
 
 const AFTER_STOP: Partial<Record<Stop["cause"], Standing["state"]>> = {
   limit: "stopped",
@@ -31,37 +20,56 @@ const AFTER_STOP: Partial<Record<Stop["cause"], Standing["state"]>> = {
 
 /** Takes one Sub Issue as far as it can go. Whatever fails is its own result; only a cancellation is thrown. */
 export async function deliver(shared: Shipment, issue: ItemRef): Promise<Standing> {
-  const { github, options } = shared;
-  const services = {
-    ...shared.services,
-    onEvent: (event: WorkflowEvent) => shared.services.onEvent?.(labelled(event, `#${issue.number}`)),
-  };
+  const onEvent = (event: WorkflowEvent) => shared.services.onEvent?.(labelled(event, `#${issue.number}`));
+  const shipment = { ...shared, services: { ...shared.services, onEvent } };
+  const { github, services } = shipment;
   let pull_request: string | null = null;
 
   const work = async (): Promise<Ending> => {
     const context = await readIssueContext(github, issue, services);
-    if (context.children.length > 0)
-      return { state: "held", reason: "It has Sub Issues of its own, so ship it first." };
-    const settings = { ...options.implement, allowUnelaborated: true };
-    const implemented = await implement({ issue: context, github }, settings, services);
-    const { stop, pull_request: pull, workspace, concerns } = implemented;
+    if (context.children.length > 0) return held("It has Sub Issues of its own, so ship it first.");
+    const merged = await mergedWork(github, issue);
+    if (merged) {
+      pull_request = formatItem(merged, issue);
+      return DELIVERED;
+    }
+    const { stop, pull_request: pull, workspace, head, concerns, verification } = await build(shipment, context);
     if (stop) return { state: AFTER_STOP[stop.cause] ?? "failed", reason: `${stop.reason} ${stop.next_step}` };
-    if (!pull) return { state: "failed", reason: "No pull request was opened." };
+    if (!pull || !workspace || !head) return failed("No pull request was opened.");
     pull_request = formatItem(pull, issue);
-    const ending = await land({ ...shared, services }, { issue, pull, base: workspace?.base_branch }, concerns);
-    // A repository can switch off the closing by keyword.
-    if (ending.state === "delivered") await orWarn(services, "The issue was not closed", close(github, issue));
-    return ending;
+    const base = { branch: workspace.base_branch, sha: workspace.base_revision };
+    const hasLocalChecks = verification?.candidate_commands.length !== 0;
+    return land({ ...shipment, issue, pull, base, reviewed: head, hasLocalChecks, concerns });
   };
   const { state, reason } = await work().catch((error): Ending => {
     if (services.signal?.aborted || !(error instanceof PlanwerkError) || error.kind === "cancelled") throw error;
     return { state: isLimit(error) ? "stopped" : "failed", reason: `${error.message} ${error.hint}` };
   });
+  // A repository can switch off the closing by keyword.
+  if (state === "delivered") await orWarn(services, "The issue was not closed", github.closeIssue(issue, "completed"));
   return { state, reason: redact(reason), pull_request };
 }
 
-async function close(github: GitHubClient, issue: ItemRef): Promise<void> {
-  if ((await github.getIssue(issue)).state === "open") await github.closeIssue(issue, "completed");
+/** The issue's own pull request, if that was merged and only the closing is left. Reopening the issue asks for more. */
+async function mergedWork(github: GitHubClient, issue: ItemRef): Promise<ItemRef | undefined> {
+  const merged = (await github.listLinkedPulls(issue)).filter(
+    (pull) =>
+      pull.state === "merged" && sameRepository(pull, issue) && pull.head.ref.startsWith(issueBranchPrefix(issue)),
+  );
+  if (merged.length === 0) return undefined;
+  const [{ defaultBranch }, reopenedAt] = await Promise.all([github.getRepository(issue), github.getReopenedAt(issue)]);
+  return merged.find(({ base, mergedAt }) => base.ref === defaultBranch && (mergedAt ?? "") > (reopenedAt ?? ""));
+}
+
+/** A finished run answers again, unless somebody has pushed to its branch since. Then all of the branch is reviewed. */
+async function build({ github, options, services }: Shipment, issue: IssueContext): Promise<Implementation> {
+  const run = (again: boolean) =>
+    implement({ issue, github }, { ...options.implement, allowUnelaborated: true, again }, services);
+  const result = await run(false);
+  const { stop, pull_request: pull, head: origin } = result;
+  if (stop || !pull || !origin) return result;
+  const head = (await github.getPull(pull)).head.sha;
+  return (await isDerived(pull, { head, origin }, services)) ? result : run(true);
 }
 
 /** Several Sub Issues write to one log. */

@@ -2,7 +2,7 @@ import type { FixOutcome, FixResult } from "../fix/result.js";
 import type { CiReading } from "../stages/ci.js";
 import { checkLabel } from "../stages/ci-failures.js";
 import type { Concern } from "../stages/concerns.js";
-import type { Ending } from "./deliver.js";
+import { type Ending, failed, held } from "./landing.js";
 import type { ShipOptions } from "./result.js";
 
 const FAILED: readonly FixOutcome[] = ["red", "unchanged", "refused", "blocked"];
@@ -14,28 +14,28 @@ export function obstacleIn(
   concerns: readonly Concern[],
   { mergeWithoutCi }: Pick<ShipOptions, "mergeWithoutCi">,
 ): Ending | undefined {
-  if (FAILED.includes(outcome)) return { state: "failed", reason: summary };
+  if (FAILED.includes(outcome)) return failed(summary);
   const isWaived = mergeWithoutCi && WITHOUT_CI.includes(outcome);
   if (outcome !== "green" && !isWaived) {
     const offer = WITHOUT_CI.includes(outcome) ? " --merge-without-ci merges it as it is." : "";
-    return { state: "held", reason: `${summary} ${next_step}${offer}` };
+    return held(`${summary} ${next_step}${offer}`);
   }
   const unproven = concerns.filter(
     ({ needs, job }) => needs === "ci" && !(job ? hasPassed(ci, job) : outcome === "green"),
   );
-  return heldForPerson(concerns) ?? held("CI did not give the proof that is missing:", unproven);
+  return heldForPerson(concerns) ?? heldFor("CI did not give the proof that is missing:", unproven);
 }
 
 export function heldForPerson(concerns: readonly Concern[]): Ending | undefined {
-  return held(
+  return heldFor(
     "A person has to settle this:",
     concerns.filter(({ needs }) => needs === "person"),
   );
 }
 
-function held(lead: string, concerns: readonly Concern[]): Ending | undefined {
+function heldFor(lead: string, concerns: readonly Concern[]): Ending | undefined {
   const messages = new Set(concerns.map(({ message }) => message));
-  return messages.size > 0 ? { state: "held", reason: [lead, ...messages].join(" ") } : undefined;
+  return messages.size > 0 ? held([lead, ...messages].join(" ")) : undefined;
 }
 
 /** The job ran, and passed in each leg of its matrix. A skipped job proves nothing. */

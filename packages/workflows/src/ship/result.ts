@@ -6,7 +6,7 @@ import type { WatchOptions } from "../stages/ci-watch.js";
 
 export interface ShipOptions extends WatchOptions {
   /** For each Sub Issue's `implement`. Its knowledge, checks and credit also go to `fix` and `rebase`. */
-  implement?: Omit<ImplementOptions, "approver" | "base" | "workspace" | "resume" | "startedBy">;
+  implement?: Omit<ImplementOptions, "approver" | "base" | "workspace" | "resume" | "again" | "startedBy">;
   /** Sub Issues at once. Defaults to 1. */
   concurrency?: number;
   /** `false` stops at green CI. */

@@ -7,7 +7,8 @@ import { metered } from "../stages/metered.js";
 import type { Services } from "../stages/services.js";
 import { orWarn } from "../stages/survivable.js";
 import { boardOf, type Family, readFamily, selectionOf } from "./board.js";
-import { deliver, type Shipment } from "./deliver.js";
+import { deliver } from "./deliver.js";
+import type { Shipment } from "./landing.js";
 import { resultOf } from "./outcome.js";
 import type { ShipOptions, ShipResult, Standing, Wave } from "./result.js";
 import { statusBoard } from "./status.js";
@@ -31,8 +32,8 @@ export async function ship({ meta, github }: ShipRequest, options: ShipOptions, 
     services,
     method: await mergeMethodFor(github, meta, options.mergeMethod),
     inTurn: pLimit(1),
-    // Each other Sub Issue, shipped on another machine, can get in ahead once.
-    mergeTries: BOUNDS.recoveries + family.children.length,
+    // Each other Sub Issue, shipped on another machine, can get in ahead once. That costs a rebase and a local check.
+    retests: 2 * (BOUNDS.recoveries + family.children.length),
   };
   const standings = new Map<number, Standing>();
   const status = statusBoard(shipment, { meta: family.meta, selection, standings });

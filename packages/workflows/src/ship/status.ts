@@ -12,7 +12,7 @@ import * as z from "zod";
 import { BOUNDS } from "../stages/bounds.js";
 import { orWarn } from "../stages/survivable.js";
 import { boardOf, readFamily, type Standings } from "./board.js";
-import type { Shipment } from "./deliver.js";
+import type { Shipment } from "./landing.js";
 import { boardMarkdown } from "./markdown.js";
 import { Standing, type SubIssue } from "./result.js";
 

@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Check, GitHubClient, ItemRef, PullRequest } from "@planwerk/github";
 import { BOUNDS } from "./bounds.js";
 import { type CiReading, type CiState, describeResults, listResults, stateOf, unreported } from "./ci.js";
+import { short } from "./markdown.js";
 import type { Surroundings } from "./services.js";
 import { orWarn } from "./survivable.js";
 
@@ -16,6 +17,7 @@ export interface WatchOptions {
 
 /** Green counts only when a second look this much later finds the same checks. */
 const CONFIRMATION_MS = 15_000;
+const PRECEDENTS = 3;
 
 /**
  * Waits until CI has had its say on a pull request's head, whichever commit that is by then. A cancelled run is started
@@ -31,9 +33,9 @@ export async function watchCi(
   const started = Date.now();
   let pull = await github.getPull(reference);
   const required = await github.listRequiredChecks(pull, pull.base.ref);
-  const usual = (await github.listChecks(pull, pull.base.sha)).map(({ name }) => name);
+  const usual = await usualChecks(github, pull);
   const restarted = new Set<number>();
-  const seen = { head: "", headSince: started, results: "", resultsSince: started };
+  const seen = { results: "", resultsSince: started };
 
   for (; ; pull = await github.getPull(reference)) {
     const isStale = pull.head.sha === options.replaced && Date.now() - started < graceMs;
@@ -41,10 +43,11 @@ export async function watchCi(
     const state = stateOf(checks, unreported(checks, required));
     const now = Date.now();
     const results = JSON.stringify([pull.head.sha, ...checks.map(({ name, state }) => name + state).sort()]);
-    if (pull.head.sha !== seen.head) Object.assign(seen, { head: pull.head.sha, headSince: now });
+    const awaited = state === "green" ? unreported(checks, usual) : [];
     if (results !== seen.results) {
       Object.assign(seen, { results, resultsSince: now });
-      surroundings.onEvent?.({ type: "step", message: `CI on ${pull.head.sha.slice(0, 12)}: ${tally(checks)}` });
+      const note = awaited.length > 0 ? `. Waiting a while for ${some(awaited)}, which ran on earlier commits` : "";
+      surroundings.onEvent?.({ type: "step", message: `CI on ${short(pull.head.sha)}: ${tally(checks)}${note}` });
     }
 
     const isRestarted =
@@ -53,8 +56,8 @@ export async function watchCi(
     const confirmed = seen.resultsSince + Math.min(intervalMs, graceMs, CONFIRMATION_MS);
     const settlesAt: Record<CiState, number> = {
       red: now,
-      // A check that the base had may be yet to register, or may never run for a pull request.
-      green: Math.max(confirmed, unreported(checks, usual).length > 0 ? seen.headSince + graceMs : 0),
+      // A usual check may start only once the others have passed, or may never run for this pull request.
+      green: awaited.length > 0 ? quiet : confirmed,
       pending: checks.some((check) => check.state === "pending") ? Infinity : quiet,
       cancelled: isRestarted ? now + intervalMs : quiet,
       waiting: quiet,
@@ -71,6 +74,18 @@ export async function watchCi(
     const pause = isStale ? Math.min(intervalMs, 2000) : Math.min(intervalMs, settlesAt[state] - now);
     await setTimeout(pause, undefined, { signal: surroundings.signal });
   }
+}
+
+/** What ran on the base, and on the last pull requests into it: a preview or a coverage report runs only on those. */
+async function usualChecks(github: GitHubClient, pull: PullRequest): Promise<string[]> {
+  const merged = await github.listMergedPulls(pull, pull.base.ref, PRECEDENTS);
+  const commits = [pull.base.sha, ...merged.map(({ head }) => head.sha)];
+  const checks = await Promise.all(commits.map((sha) => github.listChecks(pull, sha)));
+  return [...new Set(checks.flat().map(({ name }) => name))];
+}
+
+function some(names: readonly string[]): string {
+  return names.length > 3 ? `${names.slice(0, 3).join(", ")} and ${names.length - 3} more` : names.join(", ");
 }
 
 async function restartCancelled(

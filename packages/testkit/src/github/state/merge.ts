@@ -59,6 +59,7 @@ export function markMerged(pull: Pull, oid: string, { by, at }: MergeOptions): v
   pull.state = "MERGED";
   pull.mergedAt = pull.closedAt;
   pull.mergedBy = pull.world.who(by);
+  if (!pull.repository.closesLinkedIssues) return;
   for (const issue of pull.closingIssues) if (issue.state === "OPEN") issue.close({ by, closer: pull, at });
 }
 

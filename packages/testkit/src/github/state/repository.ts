@@ -29,6 +29,8 @@ export class Repository extends Entity {
   isPrivate = true;
   isArchived = false;
   deleteBranchOnMerge = false;
+  /** Whether a merge closes the issues that its pull request links. They stay linked either way. */
+  closesLinkedIssues = true;
   mergeMethods: MergeMethod[] = ["MERGE", "SQUASH", "REBASE"];
   /** How many requests are told `UNKNOWN` each time a pull request's head or base has moved. */
   unknownPolls = 0;
