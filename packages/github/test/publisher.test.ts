@@ -169,10 +169,28 @@ describe("continued texts", () => {
   });
 
   test("a body that the Actions token continued is whole for a person too", async () => {
-    const { github, server, connect, ref } = await withIssue({ author: "visitor" });
+    const { github, server, connect, issue, ref } = await withIssue({ author: "visitor" });
     const bot = createPublisher(await connect(server.envFor({ kind: "actions" })));
     await bot.updateIssue(ref, { body: long("bot", 70_000), replacing: "" });
     expect((await readIssue(github, ref)).body).toBe(long("bot", 70_000));
+    issue.edit({ body: issue.body.replace("bot 0", "Bot 0") }, "visitor");
+    expect((await readIssue(github, ref)).body).toBe(long("bot", 70_000).replace("bot 0", "Bot 0"));
+  });
+
+  test("another app continues neither a body nor a comment, and a writer no comment but their own", async () => {
+    const { github, server, publisher, issue, ref } = await withIssue();
+    server.addUser("keeper", "maintain");
+    const replace = (...authors) => {
+      const part = issue.comments.at(-1);
+      part.delete();
+      for (const author of authors) issue.addComment({ body: part.body, author });
+    };
+    await publisher.updateIssue(ref, { body: long("body", 70_000), replacing: "" });
+    replace("echo[bot]");
+    await expect(readIssue(github, ref)).rejects.toMatchObject({ code: "github.missing-part" });
+    await publisher.comment(ref, "plan", { body: long("plan", 70_000) });
+    replace("echo[bot]", "keeper");
+    expect(await findPost(github, ref, "plan")).toBeUndefined();
   });
 
   test("filing a long issue again finishes the first one, and a long title is not lost", async () => {

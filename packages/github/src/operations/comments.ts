@@ -4,7 +4,7 @@ import { ask, askAll, paged, pageOf } from "../transport/answers.js";
 import { tolerate } from "../transport/error.js";
 import type { Transport } from "../transport/index.js";
 import { append, change, mutate, sameText } from "../transport/writes.js";
-import { AUTHORED, type Authored, AuthoredNode, itemAt, itemQuery, withinLimit } from "./shapes.js";
+import { ACTOR, ActorNode, AUTHORED, type Authored, AuthoredNode, itemAt, itemQuery, withinLimit } from "./shapes.js";
 
 export type Comment = Authored;
 
@@ -16,6 +16,8 @@ export interface Comments {
   updateComment(id: string, body: string): Promise<void>;
   /** A comment that is already gone is no error. */
   deleteComment(id: string): Promise<void>;
+  /** The logins that have edited the body of the issue or pull request with this node id. */
+  listEditors(id: string): Promise<string[]>;
 }
 
 const permission = "`pull-requests: write` for a pull request, or `issues: write` for an issue";
@@ -45,9 +47,18 @@ const BODY = {
   shape: z.string(),
 };
 
+const EDITS = {
+  document: `query Edits($id: ID!, $after: String) {
+    node(id: $id) { ... on Comment { userContentEdits(first: 100, after: $after) ${paged(`{ editor ${ACTOR} }`)} } }
+  }`,
+  path: "node.userContentEdits",
+  shape: pageOf(z.object({ editor: ActorNode })),
+};
+
 export function comments(api: Transport): Comments {
   return {
     listComments: async (item) => askAll(api, ALL, itemAt(api, item)),
+    listEditors: async (id) => (await askAll(api, EDITS, { id })).map(({ editor }) => editor.login),
 
     async createComment(item, body) {
       const latest = () => ask(api, LATEST, itemAt(api, item));

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { ItemRef } from "../reference.js";
 import { ask, askAll, connectionOf, paged, pageOf, parseAnswer } from "../transport/answers.js";
+import { tolerate } from "../transport/error.js";
 import type { Transport } from "../transport/index.js";
 import { append, change } from "../transport/writes.js";
 import type { Comment } from "./comments.js";
@@ -35,6 +36,8 @@ export interface Threads {
   replyToThread(pull: ItemRef, threadId: string, body: string): Promise<Comment>;
   resolveThread(threadId: string): Promise<void>;
   unresolveThread(threadId: string): Promise<void>;
+  /** A thread goes with its only comment. One that is already gone is no error. */
+  deleteThreadComment(id: string): Promise<void>;
 }
 
 const COMMENT = `{ ${AUTHORED} state fullDatabaseId }`;
@@ -79,6 +82,12 @@ const IS_RESOLVED = {
   document: "query IsResolved($id: ID!) { node(id: $id) { ... on PullRequestReviewThread { isResolved } } }",
   path: "node.isResolved",
   shape: z.boolean(),
+};
+
+const COMMENT_ID = {
+  document: "query ThreadComment($id: ID!) { node(id: $id) { id } }",
+  path: "node.id",
+  shape: z.string(),
 };
 
 const RestReply = z.object({
@@ -136,6 +145,12 @@ export function threads(api: Transport): Threads {
           return { id: node_id, url: html_url, body: reply.body, createdAt: created_at, author, isOwn: true };
         },
       });
+    },
+
+    async deleteThreadComment(id) {
+      const isGone = async () => (await ask(api, COMMENT_ID, { id }).catch(tolerate("github.not-found"))) === undefined;
+      const mutation = { name: "deletePullRequestReviewComment", input: { id }, permission: PULLS_WRITE };
+      await change(api, mutation, isGone).catch(tolerate("github.not-found"));
     },
 
     resolveThread: setResolved("resolveReviewThread", true),

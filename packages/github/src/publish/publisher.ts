@@ -102,11 +102,19 @@ export function createPublisher(github: GitHubClient): Publisher {
       const parts = splitIssueBody(compose(post, item, kind), { series: kind });
       const [first = ""] = parts;
       const comments = await github.listComments(item);
-      const opening = comments.findLast((comment) => comment.isOwn && kindOf(comment.body) === kind);
+      const isOfKind = (comment: Comment): boolean => comment.isOwn && kindOf(comment.body) === kind;
+      const opening = comments.findLast(isOfKind);
       const before = opening && { ...(await assemble(github, item, opening, comments)), opening, comments };
 
       if (!before || (!sameText(before.opening.body, first) && readContents(before.text ?? "").isEdited)) {
         const created = await github.createComment(item, first);
+        // Of two runs that both found none, the later gives way and edits the other's.
+        const known = new Set(comments.map(({ id }) => id));
+        const oldest = (await github.listComments(item)).find((comment) => isOfKind(comment) && !known.has(comment.id));
+        if (oldest && oldest.id !== created.id) {
+          await github.deleteComment(created.id);
+          return publisher.comment(item, kind, post);
+        }
         await addContinuations(github, item, parts, comments);
         return created;
       }

@@ -2,13 +2,13 @@ import { PlanwerkError } from "@planwerk/core";
 import type { GitHubClient } from "../client.js";
 import type { Comment } from "../operations/comments.js";
 import type { Issue } from "../operations/issues.js";
-import type { Authored } from "../operations/shapes.js";
+import { type Authored, GHOST } from "../operations/shapes.js";
 import { formatItem, type ItemRef } from "../reference.js";
 import { continues, mergeIssueBody } from "../split/merge.js";
 import { readFirstPart, readLaterPart } from "../split/parts.js";
 import { type Contents, kindOf, readContents } from "./markers.js";
 
-export type Reader = Pick<GitHubClient, "listComments" | "canWrite">;
+export type Reader = Pick<GitHubClient, "listComments" | "listEditors" | "canWrite">;
 
 /** A comment with its continuations, taken apart. */
 export interface Posted extends Contents {
@@ -89,14 +89,19 @@ export async function assemble(
   const first = readFirstPart(opening.body);
   if (!first) return { text: opening.body, continuations: [] };
 
-  // Anyone can paste a marker. An app that may comment here may edit the body as well, and has no permission to look up.
-  const isTrusted = async ({ isOwn, author }: Comment) =>
-    isOwn ||
-    author.isBot ||
-    (author.login === opening.author.login && author.login !== "ghost") ||
-    github.canWrite(item, author.login);
+  const position = comments.findIndex(({ id }) => id === opening.id);
+  // Anyone can paste a marker. Only its author continues a comment, and a body whoever may have written it.
+  const isTrusted = async ({ isOwn, author }: Comment): Promise<boolean> => {
+    if (author.login === opening.author.login && author.login !== GHOST) return true;
+    if (position >= 0) return false;
+    if (isOwn) return true;
+    // An app has no permission to look up, and some repeat what a stranger gives them.
+    return author.isBot
+      ? (await github.listEditors(opening.id)).includes(author.login)
+      : github.canWrite(item, author.login);
+  };
   // Parts without a version can only be told apart by where they stand.
-  const candidates = first.version ? comments : comments.slice(comments.findIndex(({ id }) => id === opening.id) + 1);
+  const candidates = first.version ? comments : comments.slice(position + 1);
 
   const found = new Map<number, Comment>();
   for (const comment of candidates) {

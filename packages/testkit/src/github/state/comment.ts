@@ -37,6 +37,8 @@ export abstract class Post extends Entity {
   updatedAt: string;
   lastEditedAt: string | null = null;
   readonly reactions: Reaction[] = [];
+  /** Newest first. */
+  readonly userContentEdits: { type: "UserContentEdit"; editor: Account | null }[] = [];
 
   constructor(
     readonly repository: Repository,
@@ -60,6 +62,7 @@ export abstract class Post extends Entity {
   protected rewrite(body: string, by?: Who): void {
     this.body = body;
     this.editor = this.world.who(by);
+    this.userContentEdits.unshift({ type: "UserContentEdit", editor: this.editor });
     this.updatedAt = this.world.timestamp();
     this.lastEditedAt = this.updatedAt;
   }
