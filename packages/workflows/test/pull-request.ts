@@ -47,7 +47,7 @@ export async function pullRequest(files = { "README.md": "Shop\n" }) {
   const origin = server.addRepository("acme/shop", local);
   const pull = origin.openPull({ head: "topic", author: "visitor" });
   const env = cleanEnvironment(server.env);
-  const github = await connectGitHub({ env, clock: { now: server.now, sleep: async (ms) => server.advance(ms) } });
+  const clock = { now: server.now, sleep: async (ms) => server.advance(ms) };
 
   /** The finders report `findings`, the recheck answers `recheck` for each, and the `failing` pass fails. */
   async function start({
@@ -57,6 +57,7 @@ export async function pullRequest(files = { "README.md": "Shop\n" }) {
     groups = [],
     ...options
   } = {}) {
+    const github = await connectGitHub({ env, clock });
     const prompts = {};
     const warnings = [];
     const runAll = async (requests) =>

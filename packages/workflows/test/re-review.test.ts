@@ -189,6 +189,17 @@ describe("how much is sent", () => {
 });
 
 describe("runs that overlap", () => {
+  /** Holds the first request of each of these mutations until a second has come. */
+  function meetAt(server, ...mutations) {
+    const waiting = new Map();
+    server.around(async (request, proceed) => {
+      const name = request.operation;
+      if (waiting.has(name)) waiting.get(name)();
+      else if (mutations.includes(name)) await new Promise((resolve) => waiting.set(name, resolve));
+      return proceed();
+    });
+  }
+
   test("a fix that the branch has moved past resolves nothing until it is shown again", async () => {
     const { run, start, push, threads } = await pullRequest();
     await run({ findings: [overrun] });
@@ -198,6 +209,29 @@ describe("runs that overlap", () => {
     await slow.post();
     expect((await run()).verdict).toBe("HOLD");
     expect(threads()).toEqual(["open 1"]);
+  });
+
+  test.each([
+    ["the same words", overrun],
+    ["other words and another quote", { ...reworded, code_snippet: `let sum = 0;\n  ${BUG}`, line: 2, line_end: 3 }],
+  ])("two that post one defect at once, in %s, leave one summary and one thread", async (_, second) => {
+    const { run, start, server, pull, threads } = await pullRequest();
+    const runs = [await start({ findings: [overrun] }), await start({ findings: [second] })];
+    meetAt(server, "addComment", "addPullRequestReview");
+    const [one, other] = await Promise.all(runs.map(({ post }) => post()));
+    expect(pull.reviews).toHaveLength(2);
+    expect([pull.comments.length, one.url, ...threads()]).toEqual([1, other.url, "open 1"]);
+    expect(await run()).toMatchObject({ findings: [{ severity: "CRITICAL" }], posted: { opened: 0 } });
+  });
+
+  test("a second thread that somebody has answered stays, and one that a killed run left goes", async () => {
+    const { run, pull, threads } = await pullRequest();
+    await run({ findings: [overrun] });
+    const twin = { path: "cart.js", line: 3, body: pull.threads[0].firstComment.body };
+    pull.addReview({ event: "COMMENT", body: "Again", threads: [twin, twin] });
+    pull.threads[1].reply({ body: "It is meant so.", author: "visitor" });
+    expect((await run()).findings).toHaveLength(1);
+    expect(threads()).toEqual(["open 1", "open 2"]);
   });
 
   test("the slower one neither repeats a thread nor replaces a later review", async () => {

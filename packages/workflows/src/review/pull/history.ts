@@ -92,7 +92,12 @@ export function linkThreads(
   threads: readonly FindingThread[],
   findings: readonly Finding[],
 ): { linked: EarlierFinding[]; orphans: FindingThread[] } {
-  const byFingerprint = new Map(threads.map((entry) => [entry.finding.fingerprint, entry]));
+  // Of two threads for one finding the older counts, unless the later has been answered and so will not be deleted.
+  const byFingerprint = new Map<string | undefined, FindingThread>();
+  for (const entry of threads) {
+    const older = byFingerprint.get(entry.finding.fingerprint);
+    if (!older || isAnswered(entry)) byFingerprint.set(entry.finding.fingerprint, entry);
+  }
   const links = new Map(findings.map((finding) => [finding, byFingerprint.get(finding.fingerprint)]));
   const taken = new Set(links.values());
   const { open, gone } = compareReviews(
@@ -106,6 +111,10 @@ export function linkThreads(
     linked: findings.map((finding) => ({ finding, thread: links.get(finding)?.thread })),
     orphans: gone.map(({ entry }) => entry).filter(({ finding }) => !known.has(finding.fingerprint)),
   };
+}
+
+export function isAnswered({ thread }: FindingThread): boolean {
+  return thread.comments.length > 1 || thread.isResolved || thread.thumbsDownBy.length > 0;
 }
 
 export async function dismissalOf(github: GitHub, pull: ItemRef, thread: ReviewThread): Promise<string | undefined> {

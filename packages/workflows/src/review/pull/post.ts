@@ -3,10 +3,11 @@ import type { Change } from "../../stages/change.js";
 import { readChange } from "../../stages/read-change.js";
 import type { Surroundings } from "../../stages/services.js";
 import type { Review } from "../result.js";
-import { linkThreads, pullOf, readFindingThreads, readSummary } from "./history.js";
+import { type FindingThread, linkThreads, pullOf, readFindingThreads, readSummary } from "./history.js";
 import { KIND } from "./stored.js";
 import { type SummaryOptions, summaryPost } from "./summary.js";
 import { closeThreads, openThreads } from "./threads.js";
+import { deleteTwins } from "./twins.js";
 
 export interface PostOptions extends SummaryOptions, Pick<Surroundings, "onEvent"> {
   github: GitHubClient;
@@ -51,13 +52,16 @@ export async function postReview(
     const posting = { github, publisher, pull, sha, summaryUrl: url, footer, warn };
 
     const fixed = review.follow_up?.fixed ?? [];
-    const open = threads.filter(({ thread }) => !fixed.some((entry) => entry.thread === thread.id));
+    const isOpen = ({ thread }: FindingThread): boolean => !fixed.some((entry) => entry.thread === thread.id);
+    const before = threads.filter(isOpen);
     const shown = new Set(view.shown ?? review.findings);
-    const unposted = linkThreads(open, review.findings)
+    const unposted = linkThreads(before, review.findings)
       .linked.filter(({ finding, thread }) => !thread && shown.has(finding))
       .map(({ finding }) => finding);
     const isWanted = inline && unposted.length > 0;
     const opened = isWanted ? await openThreads(posting, unposted, (await readChange(change, ignore)).diff) : 0;
+    const after = opened > 0 ? (await readFindingThreads(github, pull)).filter(isOpen) : before;
+    await deleteTwins(github, { before, after, findings: unposted });
     return { status: "posted", url, opened, resolved: headMoved ? 0 : await closeThreads(posting, fixed, threads) };
   } catch (error) {
     if (!isGitHubError(error, "github.forbidden")) throw error;
