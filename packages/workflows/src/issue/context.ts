@@ -11,7 +11,10 @@ import {
 } from "@planwerk/github";
 import type { Surroundings } from "../stages/services.js";
 
-export type IssueReader = Pick<GitHubClient, "getIssue" | "getNeighbourhood" | "listComments" | "canWrite">;
+export type IssueReader = Pick<
+  GitHubClient,
+  "getIssue" | "getNeighbourhood" | "listComments" | "listEditors" | "canWrite"
+>;
 
 /** An issue and those around it, each with its whole body. */
 export interface IssueContext extends Neighbourhood {

@@ -44,7 +44,7 @@ export function postPlan(
  * `issue` has its whole body. The plan may not be ready, or not be approved: ask `mayProceed`.
  */
 export async function findPostedPlan(
-  github: Pick<IssueReader, "listComments" | "canWrite">,
+  github: Pick<IssueReader, "listComments" | "listEditors" | "canWrite">,
   issue: Issue,
 ): Promise<PostedPlan | undefined> {
   const posts = await readPosts(github, issue, { from: "writers" });

@@ -11,7 +11,7 @@ import { compareReviews, type Finding } from "@planwerk/hygiene";
 import type { Change } from "../../stages/change.js";
 import { type Checkpoint, type FixedFinding, KIND, SummaryData, ThreadData } from "./stored.js";
 
-type GitHub = Pick<GitHubClient, "listComments" | "listThreads" | "canWrite" | "cloneUrl">;
+type GitHub = Pick<GitHubClient, "listComments" | "listEditors" | "listThreads" | "canWrite" | "cloneUrl">;
 
 /** A finding of an earlier review. It is `dismissed` if a maintainer has resolved or rejected its thread. */
 export interface EarlierFinding {
