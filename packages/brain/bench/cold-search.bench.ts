@@ -1,7 +1,5 @@
 // Usage: npm run bench -- cold-search --data DIR
-// better-sqlite3 is installed into a temporary folder, or taken from the folder that SQLITE_PREFIX names.
-
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -12,6 +10,7 @@ import { type ImportedItem, importItems, mirrorDirectory } from "@planwerk/brain
 import { prepareIndex } from "@planwerk/brain/search";
 import { record } from "../../cli/bench/measures.js";
 import { dataFolder, plainWords, readItems, readQueries } from "./data.js";
+import { installSqlite } from "./install-sqlite.js";
 import { peakMegabytes } from "./peak-memory.js";
 
 const ITEMS = 30_000;
@@ -58,20 +57,6 @@ async function timed(work: () => Promise<unknown>): Promise<string> {
   await work();
   const { user, system } = process.cpuUsage(cpu);
   return `${(performance.now() - start).toFixed(0)} ms, ${((user + system) / 1000).toFixed(0)} ms of CPU`;
-}
-
-function installSqlite(): string | undefined {
-  const prefix = process.env.SQLITE_PREFIX ?? join(scratch, "sqlite");
-  if (!process.env.SQLITE_PREFIX)
-    spawnSync("npm", ["install", "--prefix", prefix, "better-sqlite3@12"], { cwd: scratch });
-  const probe = spawnSync(process.execPath, [
-    "-e",
-    `new (require(process.argv[1]))()`,
-    `${prefix}/node_modules/better-sqlite3`,
-  ]);
-  if (probe.status === 0) return prefix;
-  console.log("FTS5: skipped, because better-sqlite3 could not be installed");
-  return undefined;
 }
 
 function buildFts5(sqlite: string, items: ImportedItem[]): void {
