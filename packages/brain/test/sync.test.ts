@@ -293,6 +293,27 @@ test("a wiki that cannot be cloned is a warning, and the last clone stays", asyn
   expect(await found("quorum")).toEqual(["wiki/Next.md"]);
 });
 
+test("a wiki page that is too large, or has a secret in its name, is named and not searched", async () => {
+  const { remote, sync, found } = await setUp();
+  remote.addWiki({
+    "Home.md": "quorum",
+    "Dump.txt": "quorum ".repeat(600_000),
+    [`ghp_${"a1B2".repeat(9)}.md`]: "quorum",
+  });
+  expect((await sync()).warnings).toEqual([
+    "wiki/Dump.txt is not searched: it is larger than 4 MB.",
+    "wiki/[REDACTED:github-token].md is not searched: its name looks like a secret.",
+  ]);
+  expect(await found("quorum")).toEqual(["wiki/Home.md"]);
+});
+
+test("a repository that does not exist is wrong usage, and leaves no folder", async () => {
+  const { remote, sync, mirror } = await setUp();
+  remote.delete();
+  await expect(sync()).rejects.toMatchObject({ kind: "usage", message: expect.stringContaining("no repository Acme") });
+  expect(existsSync(mirror)).toBe(false);
+});
+
 test("searches go on during a sync, and a second sync gives way", async () => {
   const { server, remote, sync, addIssues, found } = await setUp();
   remote.addIssue({ title: "quorum" });

@@ -1,3 +1,5 @@
+import { usageError } from "@planwerk/core";
+import { formatRepo, isGitHubError } from "@planwerk/github";
 import * as z from "zod";
 import type { ItemKey } from "../mirror/item.js";
 import { PAGE_INFO, PAGING, type Page, pageOf, queryRepository, type Remote } from "./connection.js";
@@ -31,7 +33,11 @@ export async function readOverview(remote: Remote): Promise<Overview> {
       pull: listingShape("pull"),
     }),
     null,
-  );
+  ).catch((error) => {
+    if (!isGitHubError(error, "github.not-found")) throw error;
+    const message = `There is no repository ${formatRepo(remote.repository)} on ${remote.repository.host}.`;
+    throw usageError("brain.no-repository", message, "Check the name, and that the token can see the repository.");
+  });
   return {
     nameWithOwner,
     head: defaultBranchRef?.target.oid ?? null,

@@ -1,9 +1,8 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { redact } from "@planwerk/core";
 import type { Block, BlockKind } from "../mirror/item.js";
 import { parseItem } from "../mirror/item-file.js";
-import { itemPath, listItems, readMirrorFile, unlessMissing, WIKI_FOLDER } from "../mirror/layout.js";
+import { itemPath, listItems, readMirrorFile, WIKI_FOLDER } from "../mirror/layout.js";
+import { listPages, PAGE_ENDING } from "../mirror/wiki-pages.js";
 
 /** What a search finds: an issue, a pull request or a wiki page. */
 export interface EntryFacts {
@@ -26,10 +25,9 @@ export interface Entry extends EntryFacts {
   blocks: EntryBlock[];
 }
 
-const PAGE = /\.(?:md|markdown|mediawiki|wiki|rst|adoc|asciidoc|org|textile|rdoc|creole|pod|txt)$/i;
-
 export function listEntries(mirror: string): string[] {
-  return [...listItems(mirror).map(itemPath), ...listPages(mirror, WIKI_FOLDER)];
+  const pages = listPages(mirror).flatMap(({ file, unfit }) => (unfit ? [] : file));
+  return [...listItems(mirror).map(itemPath), ...pages];
 }
 
 /** The search's only way to a mirrored text, which it gets redacted. `undefined` for a missing or damaged file. */
@@ -37,16 +35,6 @@ export function readEntry(mirror: string, file: string): Entry | undefined {
   const content = readMirrorFile(mirror, file);
   if (content === undefined) return undefined;
   return file.startsWith(`${WIKI_FOLDER}/`) ? pageEntry(file, content) : itemEntry(file, content);
-}
-
-/** Symbolic links are passed over: anyone who edits the wiki could point one at a file of this machine. */
-function listPages(mirror: string, folder: string): string[] {
-  const children = unlessMissing(() => readdirSync(join(mirror, folder), { withFileTypes: true })) ?? [];
-  return children.flatMap((child) => {
-    if (child.name.startsWith(".")) return [];
-    if (child.isDirectory()) return listPages(mirror, `${folder}/${child.name}`);
-    return child.isFile() && PAGE.test(child.name) ? [`${folder}/${child.name}`] : [];
-  });
 }
 
 function itemEntry(file: string, content: string): Entry | undefined {
@@ -73,7 +61,7 @@ function redactBlock(block: Block): Block {
 }
 
 function pageEntry(file: string, content: string): Entry {
-  const title = redact(file.slice(WIKI_FOLDER.length + 1).replace(PAGE, "")).replaceAll("-", " ");
+  const title = redact(file.slice(WIKI_FOLDER.length + 1).replace(PAGE_ENDING, "")).replaceAll("-", " ");
   const sections = sectionsOf(redact(content.replace(/^\ufeff/, "")));
   const blocks: EntryBlock[] = [
     { kind: "title", text: title },

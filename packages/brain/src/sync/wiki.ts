@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "@planwerk/core";
+import { messageOf, redact } from "@planwerk/core";
 import { ifExists } from "@planwerk/core/fs";
 import { fetchCheckout, listRemote, resolveCommit } from "@planwerk/git";
 import { WIKI_FOLDER } from "../mirror/layout.js";
+import { listPages } from "../mirror/wiki-pages.js";
 import type { SyncRun } from "./run.js";
 
 export type WikiOutcome = "updated" | "unchanged" | "none" | "failed";
@@ -26,6 +27,7 @@ export async function syncWiki(run: SyncRun): Promise<WikiOutcome> {
     if (commit) await rename(fresh, folder);
     const outcome = commit === state.wiki.commit ? "unchanged" : "updated";
     state.wiki = { commit };
+    for (const { file, unfit } of listPages(mirror)) if (unfit) run.warn(`${redact(file)} is not searched: ${unfit}.`);
     return commit ? outcome : "none";
   } catch (error) {
     if (signal?.aborted) throw error;
