@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { runCli, temporaryDirectory } from "@planwerk/testkit";
-import { refuse, reply } from "@planwerk/testkit/api";
+import { call, refuse, reply } from "@planwerk/testkit/api";
 import { startGitHub } from "@planwerk/testkit/github";
 import { WikiSync } from "@planwerk/workflows/sync";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -9,6 +9,38 @@ import { asked, hostedProject, memoryPage, patternPage } from "./analysis.js";
 import { host, model } from "./implementing.js";
 import { overrun, scenario } from "./shop.js";
 import { atTerminal } from "./terminal.js";
+
+test("a secret in the wiki reaches no output, prompt, session folder or commit", async () => {
+  const canary = `ghp_${"Cana1ry9".repeat(4)}abcd`;
+  const wiki = {
+    "memory/keys.md": memoryPage(`Keys ${canary}`, canary),
+    [`memory/${canary}.md`]: memoryPage("Named"),
+    "review_patterns/keys.md": patternPage(`Keys ${canary}`, `**Applies-When**: ${canary}\n`),
+    [`review_patterns/${canary}.md`]: patternPage("Named"),
+  };
+  const entries = ({ turn, text }) =>
+    turn === 0
+      ? call("Read", { file_path: `${/under memory\/ are in (\S+),/.exec(text)[1]}/keys.md` })
+      : reply({ entries: [] });
+  const { api, origin, run } = await hostedProject({ entries }, { wiki, inClone: true });
+  const commands = [
+    "brain memory --wiki --format json",
+    "brain memory --wiki keys",
+    "patterns list --wiki --all",
+    "patterns show keys --wiki --format json",
+    "extract --all",
+  ];
+  for (const command of commands) {
+    const { code, stdout, stderr } = await run(...command.split(" "));
+    expect([code, stdout + stderr], command).toEqual([0, expect.stringContaining("[REDACTED")]);
+    expect(stdout + stderr, command).not.toMatch(/cana1ry/i);
+  }
+  await run("sync");
+  expect(api.requests.at(-1).toolResults[0].text).toContain("# Keys [REDACTED");
+  expect(origin.pulls).toHaveLength(1);
+  const written = [api.requests, origin.pulls[0].body, origin.bare.git("log", "--all", "--patch")];
+  expect(JSON.stringify(written)).not.toMatch(/cana1ry/i);
+});
 
 describe("extract", () => {
   const wiki = {

@@ -12,7 +12,6 @@ export {
 } from "./load.js";
 export { type ParsedPattern, parsePattern } from "./parse.js";
 export {
-  BUILT_IN,
   type Citation,
   nameKey,
   type Pattern,
@@ -26,7 +25,6 @@ export { BUILT_IN_BYTES, type DroppedPattern, type Selection } from "./select.js
 export { type SessionDirectory, writeSessionDirectory } from "./session-directory.js";
 export type { Skill } from "./skills.js";
 export { openPatternSource, type SourceOptions } from "./source.js";
-export { TAGS } from "./tags.js";
 export {
   loadMemory,
   type MemoryListing,

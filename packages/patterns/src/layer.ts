@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { redact } from "@planwerk/core";
 import { parsePattern } from "./parse.js";
-import { nameKey, type Pattern } from "./pattern.js";
+import { BUILT_IN, nameKey, type Pattern } from "./pattern.js";
 import { type FileReader, markdownIn, readTextFiles, type Warn } from "./reader.js";
 
 /** One place that patterns come from. */
@@ -32,7 +33,8 @@ export async function readLayer({ source, reader, folder = "", mixed = false }: 
   const fault: Warn = (message) => faults.push(message);
 
   for await (const { path, text } of readTextFiles(reader, markdownIn(await reader.list(), folder), fault)) {
-    const parsed = parsePattern(text);
+    // Tags and file names are made from the text in lower case, in which a secret would no longer be recognised.
+    const parsed = parsePattern(source === BUILT_IN ? text : redact(text));
     if (!parsed) {
       const expected = !NO_PATTERN.test(posix.basename(path)) && (!mixed || MEANT_AS_PATTERN.test(text));
       if (expected) fault(`${path} was skipped: it has no "# Review Pattern: NAME" line.`);

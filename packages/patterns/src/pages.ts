@@ -54,7 +54,13 @@ export async function cachedPages(request: PagesRequest, options: GitOptions): P
   const pages: Pages | undefined = await readText(cacheFile(request, options))
     .then(JSON.parse)
     .catch(() => undefined);
-  return pages?.version === VERSION && Array.isArray(pages.files) ? pages : undefined;
+  return pages?.version === VERSION && isWhole(pages) ? pages : undefined;
+}
+
+function isWhole({ commit, fetched_at, files }: Pages): boolean {
+  const isFile = (file?: Pages["files"][number]): boolean =>
+    typeof file?.path === "string" && typeof (file.text ?? "") === "string";
+  return typeof commit === "string" && fetched_at <= Date.now() && Array.isArray(files) && files.every(isFile);
 }
 
 export function pagesReader({ files }: Pages): FileReader {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parseDocument } from "yaml";
 import { byPath, type FileEntry, type FileReader, linkSkipped, readTextFiles, type Warn } from "./reader.js";
-import { cut, oneLine } from "./text.js";
+import { shortLine } from "./text.js";
 
 export interface Skill {
   name: string;
@@ -33,10 +33,15 @@ export async function loadSkills(reader: FileReader, tree: readonly FileEntry[],
   return skills;
 }
 
+const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?=\s*(?:#.*)?$)/s;
+
+/**
+ * A field's line and the indented ones below it. `description: Use when: …` is common and no valid YAML, and the parser
+ * aborts Node on deeply nested brackets, so it gets only a quoted text, for its escapes.
+ */
 function field(frontMatter: string, key: string): string {
-  const document = parseDocument(frontMatter, { schema: "failsafe" });
-  // `description: Use when: …` is common and no valid YAML. Its line says plainly enough what is meant.
-  const value =
-    document.errors.length === 0 ? document.get(key) : new RegExp(`^${key}:(.*)$`, "m").exec(frontMatter)?.[1];
-  return typeof value === "string" ? cut(oneLine(value), MAX_FIELD_BYTES) : "";
+  const value = new RegExp(`^${key}:(.*(?:\\n(?!\\S).*)*)`, "m").exec(frontMatter)?.[1]?.trim() ?? "";
+  const quoted = QUOTED.exec(value)?.[0];
+  const text = quoted ? String(parseDocument(quoted).toJS()) : value.replace(/^[|>][-+\d]{0,2}(?:\s|$)/, "");
+  return shortLine(text, MAX_FIELD_BYTES);
 }

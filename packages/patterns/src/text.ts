@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { redact } from "@planwerk/core";
 
 /** The text of the first heading of at most this depth, else the file's name without `.md`. */
 export function titleOf(path: string, text: string, depth = 1): string {
@@ -45,9 +46,10 @@ export function oneLine(text: string): string {
     .trim();
 }
 
-/** Cuts text to a number of UTF-8 bytes, between characters. */
-export function cut(text: string, bytes: number): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+/** One line of at most so many UTF-8 bytes. It is redacted before it is cut, since half a secret is not recognised. */
+export function shortLine(text: string, bytes: number): string {
+  const line = oneLine(redact(text));
+  return line.slice(0, new TextEncoder().encodeInto(line, new Uint8Array(bytes)).read);
 }
 
 /** Text without a byte order mark, and with `\n` line ends. */

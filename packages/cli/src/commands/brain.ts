@@ -44,7 +44,7 @@ export function define(brain: Command, action: Action): void {
     .option("--dry-run", "count the units, and call no model")
     .action(lazily(() => import("./brain/bootstrap.js")));
 
-  addWikiFlags(brain.command("memory"))
+  addWikiFlags(addFormatFlag(brain.command("memory"), ["text", "json"]))
     .description("print the index of the wiki's memory, or one page of it")
     .argument("[repository]", REPOSITORY)
     .argument("[page]", "a file name from the index")

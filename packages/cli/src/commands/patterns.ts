@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { printable } from "@planwerk/core";
 import { findRepository } from "@planwerk/git";
 import { formatPattern, REPOSITORY_PATTERNS } from "@planwerk/patterns";
 import { checkPatterns, findPattern, listPatterns, type PatternList } from "@planwerk/workflows/patterns";
@@ -11,6 +10,7 @@ import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import { addPatternFlags, addWikiFlags, type PatternFlags, type WikiFlags } from "../flags/knowledge.js";
 import type { Action, Invocation } from "../invocation.js";
 import { knowledgeOptions } from "../knowledge.js";
+import { printResult } from "../result.js";
 import { columns } from "../terminal/columns.js";
 
 type Flags = PatternFlags & WikiFlags & FormatFlag & { all?: boolean };
@@ -32,21 +32,18 @@ export function define(command: Command, action: Action): void {
 }
 
 async function list(invocation: Invocation<Flags>): Promise<void> {
-  const { flags, print, printJson } = invocation;
-  const found = await load(invocation, { all: flags.all });
-  if (flags.format === "json") printJson(found);
-  else print(printable(describe(found)));
+  const found = await load(invocation, { all: invocation.flags.all });
+  printResult(invocation, found, () => describe(found));
 }
 
 async function show(invocation: Invocation<Flags>): Promise<void> {
-  const { args, flags, print, printJson } = invocation;
   const { patterns } = await load(invocation, { all: true, maxPatterns: 0 });
-  const pattern = findPattern(patterns, args[0] ?? "");
-  if (flags.format === "json") printJson(pattern);
-  else print(printable(`${formatPattern(pattern)}\n<!-- ${pattern.source}: ${pattern.path} -->`));
+  const pattern = findPattern(patterns, invocation.args[0] ?? "");
+  printResult(invocation, pattern, () => `${formatPattern(pattern)}\n<!-- ${pattern.source}: ${pattern.path} -->`);
 }
 
-async function check({ args, flags, cwd, env, signal, print, printJson }: Invocation<FormatFlag>): Promise<ExitCode> {
+async function check(invocation: Invocation<FormatFlag>): Promise<ExitCode> {
+  const { args, cwd, env, signal } = invocation;
   const source = args[0] ?? join((await findRepository(cwd, { env, signal }))?.root ?? cwd, REPOSITORY_PATTERNS);
   const result = await checkPatterns(source, { cwd, env, signal });
   const { patterns, faults, advice } = result;
@@ -55,8 +52,7 @@ async function check({ args, flags, cwd, env, signal, print, printJson }: Invoca
     ...advice.map((tip) => `advice: ${tip}`),
     `Patterns that load: ${patterns.length}. Faults: ${faults.length}.`,
   ];
-  if (flags.format === "json") printJson(result);
-  else print(printable(lines.join("\n")));
+  printResult(invocation, result, () => lines.join("\n"));
   return faults.length > 0 ? EXIT.no : EXIT.done;
 }
 

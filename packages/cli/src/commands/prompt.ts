@@ -1,4 +1,3 @@
-import { printable } from "@planwerk/core";
 import { readIssue } from "@planwerk/github";
 import { issuePrompt, PROMPT_MODES } from "@planwerk/workflows/prompt";
 import type { Command } from "commander";
@@ -6,6 +5,7 @@ import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import { oneOf } from "../flags/values.js";
 import { namedIssue } from "../github.js";
 import type { Action } from "../invocation.js";
+import { printResult } from "../result.js";
 
 interface Flags extends FormatFlag {
   mode?: (typeof PROMPT_MODES)[number];
@@ -17,11 +17,10 @@ export function define(command: Command, action: Action): void {
     .option("--mode <mode>", "auto, fix or implement; auto is fix for an issue with a severity", oneOf(PROMPT_MODES));
   addFormatFlag(command, ["markdown", "json"]).action(
     action<Flags>(async (invocation) => {
-      const { args, flags, print, printJson } = invocation;
+      const { args, flags } = invocation;
       const { reference, github } = await namedIssue(invocation, args[0] ?? "");
       const result = issuePrompt(await readIssue(github, reference), flags.mode);
-      if (flags.format === "json") printJson(result);
-      else print(printable(result.prompt));
+      printResult(invocation, result, () => result.prompt);
     }),
   );
 }

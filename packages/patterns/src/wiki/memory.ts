@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type FileReader, markdownIn, readTextFiles, type Warn } from "../reader.js";
-import { cut, fieldOf, oneLine, titleOf, withoutCode } from "../text.js";
+import { fieldOf, oneLine, shortLine, titleOf, withoutCode } from "../text.js";
 
 export const WIKI_MEMORY = "memory";
 
@@ -77,5 +77,5 @@ function summaryOf(text: string): string {
 }
 
 function field(text: string): string {
-  return cut(oneLine(text), MAX_FIELD_BYTES);
+  return shortLine(text, MAX_FIELD_BYTES);
 }

@@ -1,3 +1,4 @@
+import { redact } from "@planwerk/core";
 import {
   formatItem,
   type GitHubClient,
@@ -25,7 +26,8 @@ export async function rejectionsOn(github: GitHubClient, pull: ItemRef): Promise
     if (!dismissed) continue;
     const replies: string[] = [];
     for (const { author, body } of thread.comments.slice(1)) {
-      if (!author.isBot && (await github.canWrite(pull, author.login))) replies.push(body.slice(0, MAX_REPLY_LENGTH));
+      if (!author.isBot && (await github.canWrite(pull, author.login)))
+        replies.push(redact(body).slice(0, MAX_REPLY_LENGTH));
     }
     rejections.push({ finding: { ...finding, dismissed }, origin: formatItem(pull), replies });
   }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { usageError } from "@planwerk/core";
+import { redact, usageError } from "@planwerk/core";
 import { type PatternContent, readLayer, WIKI_PATTERNS, type Wiki } from "@planwerk/patterns";
 import { readPages } from "../stages/wiki-pages.js";
 
@@ -9,16 +9,21 @@ export interface WikiPattern extends Pick<PatternContent, "name" | "severity"> {
   text: string;
 }
 
-/** The wiki's pages that load as patterns. The others are named to `warn`. */
+/** The wiki's pages that load as patterns. The others are named to `warn`. No secret leaves the wiki for a commit. */
 export async function wikiPatterns({ files }: Wiki, warn: (message: string) => void): Promise<WikiPattern[]> {
   const { patterns, faults } = await readLayer({ source: "wiki", reader: files, folder: WIKI_PATTERNS });
   faults.forEach(warn);
   const pages = await readPages(files, () => {});
   return patterns.flatMap(({ name, severity, path }) => {
-    const text = pages.get(path);
-    return text === undefined
-      ? []
-      : { name, severity, text, stem: path.slice(WIKI_PATTERNS.length + 1, -".md".length) };
+    const page = pages.get(path);
+    if (page === undefined) return [];
+    if (redact(path) !== path) {
+      warn(`${redact(path)} was skipped: its name looks like a secret.`);
+      return [];
+    }
+    const text = redact(page);
+    if (text !== page) warn(`${path} holds what looks like a secret, which its copy leaves out.`);
+    return { name, severity, text, stem: path.slice(WIKI_PATTERNS.length + 1, -".md".length) };
   });
 }
 

@@ -15,7 +15,7 @@ export function domainsIn(list = ""): readonly Domain[] {
   const byName = new Map<string, Domain>();
   for (const entry of entries) {
     const [, bold, plain, rest = ""] = NAME_AND_REST.exec(entry) ?? [];
-    const name = (bold ?? plain ?? "").replace(/[:.\s]+$/, "");
+    const name = (bold ?? plain ?? "").replace(/(?<![:.\s])[:.\s]+$/, "");
     if (name) byName.set(keyOf(name), { name, prompt: rest.replace(/\s+/g, " ").trim() });
   }
   return byName.size > 0 ? [...byName.values()] : DEFAULT_DOMAINS;

@@ -1,4 +1,4 @@
-import { printable, usageError } from "@planwerk/core";
+import { usageError } from "@planwerk/core";
 import { formatRepo, parseRepoRef } from "@planwerk/github";
 import { type BootstrapResult, bootstrapBrain, type UnpushedPage } from "@planwerk/workflows/brain-bootstrap";
 import { localConfig } from "../../config/load.js";
@@ -7,6 +7,7 @@ import type { FormatFlag } from "../../flags/format.js";
 import type { ModelFlags } from "../../flags/model.js";
 import { githubFor, namedRepository } from "../../github.js";
 import type { Invocation } from "../../invocation.js";
+import { printResult } from "../../result.js";
 import { withServices } from "../../services.js";
 import { columns } from "../../terminal/columns.js";
 import { canAsk, confirm } from "../../terminal/questions.js";
@@ -19,7 +20,7 @@ interface Flags extends FormatFlag, ModelFlags {
 }
 
 export async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
-  const { args, flags, cwd, env, print, printJson } = invocation;
+  const { args, flags, cwd, env } = invocation;
   if (flags.writeWiki && !flags.dryRun && !canAsk()) {
     const hint = "Run it without --write-wiki here, then again with it at a terminal. No unit is read twice.";
     throw usageError("cli.needs-terminal", "--write-wiki needs a person at a terminal to confirm the pages.", hint);
@@ -40,8 +41,7 @@ export async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
   const options = { github, cwd, source, skip, dryRun, wikiRepository, ...(writeWiki && { confirmPush }) };
   const result = await withServices(invocation, config, (services) => bootstrapBrain(repository, options, services));
 
-  if (flags.format === "json") printJson(result);
-  else print(printable(describe(result)));
+  printResult(invocation, result, () => describe(result));
   return result.stopped || result.pushed?.skipped.length ? EXIT.unfinished : EXIT.done;
 }
 

@@ -5,11 +5,12 @@ import { EXIT, type ExitCode } from "../../exit.js";
 import type { FormatFlag } from "../../flags/format.js";
 import { githubFor, namedRepository } from "../../github.js";
 import type { Invocation } from "../../invocation.js";
+import { printResult } from "../../result.js";
 import { columns } from "../../terminal/columns.js";
 import { mirrorProgress } from "./progress.js";
 
 export async function run(invocation: Invocation<FormatFlag & { full?: boolean }>): Promise<ExitCode> {
-  const { args, flags, env, signal, progress, print, printJson } = invocation;
+  const { args, flags, env, signal, progress } = invocation;
   // A sync holds little and discards much. Left alone, V8 lets the heap reach four times what is held, or more.
   setFlagsFromString("--optimize-for-size");
   const repository = await namedRepository(invocation, args[0]);
@@ -20,8 +21,7 @@ export async function run(invocation: Invocation<FormatFlag & { full?: boolean }
 
   const failures = result.failures.map(({ part, message, hint }) => `The ${part} did not sync: ${message} ${hint}`);
   for (const message of [...result.warnings, ...failures]) progress.onEvent({ type: "warning", message });
-  if (flags.format === "json") printJson(result);
-  else print(describe(result));
+  printResult(invocation, result, () => describe(result));
   return failures.length > 0 ? EXIT.unfinished : EXIT.done;
 }
 
