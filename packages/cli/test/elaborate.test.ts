@@ -20,17 +20,20 @@ test("rewrites the issue in the house format from a fresh checkout, and keeps th
   const script = sequence(call("Read", { file_path: "src/cart.js" }), reply(written));
   const { issue, api, env, run } = await hostedShop(script, {
     files: { "CONTEXT.md": "**Basket**: what a customer has chosen." },
-    issue: { body: `Rabatt wie in #7.\n${picture}\nDB_PASSWORD=swordfish` },
+    issue: {
+      body: `**Category**: pricing | **Scope**: medium\n\n## Description\n\nRabatt wie in #7.\n${picture}\n\n> nur bis 10 %\n> DB_PASSWORD=swordfish`,
+    },
   });
 
   const { code, stdout } = await run("elaborate", "acme/shop#1", "--update-issue");
 
   expect(code).toBe(0);
-  expect(stdout).toMatch(/^\*\*Category\*\*: feature \| \*\*Scope\*\*: Small\n\n## Description/);
+  expect(stdout).toMatch(/^\*\*Category\*\*: pricing \| \*\*Scope\*\*: Medium\n\n## Description/);
   expect(lintIssue(issue, "elaborated")).toEqual([]);
   expect(issue.body).toContain("- `test/cart.test.js` (new): Cover it.\n\n## Acceptance Criteria\n\n- [ ] A 10%");
   expect(issue.body).toContain("Like #7, and unlike step #&#8203;2.");
-  expect(issue.body).toContain(`@&#8203;someone.\n\n${picture}\n\n## Motivation`);
+  expect(issue.body).toMatch(/@&#8203;someone.\n\n> nur bis 10 %\n> DB_PASSWORD=\[REDACTED\S+\n\n!/);
+  expect(issue.body).toContain(`\n\n${picture}\n\n## Motivation`);
   expect(issue.body).toMatch(/_Elaborated by planwerk \S+ elaborate with Claude:claude-opus[\w-]+_$/);
   const [first, second] = api.requests;
   expect(first.text).toContain("Rabatt wie in #7.");

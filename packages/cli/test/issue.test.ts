@@ -96,6 +96,7 @@ test("revisit: changes one line of a continued plan, and never overwrites an edi
   await run("publish", "issue.md", "--update", "1", "--replacing", first.version, "--as", "elaborated");
   expect(issue.body.length).toBeLessThanOrEqual(40_000);
 
+  expect(await run("read", "1", "--save", ".")).toMatchObject({ code: 2, stderr: expect.stringContaining("--save") });
   const { version, comments } = await json("read", "1", "--save", "issue.md");
   expect(comments).toHaveLength(1);
   local.write({

@@ -4,11 +4,16 @@ import { cleanEnvironment } from "@planwerk/testkit";
 import { startGitHub } from "@planwerk/testkit/github";
 import {
   acceptanceCriteria,
+  commentOnIssue,
+  describeIssue,
   issueView,
   lintIssue,
   parseIssue,
   readIssueContext,
+  readTitled,
   renderIssue,
+  rewriteIssue,
+  writeTitled,
 } from "@planwerk/workflows/issue";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
@@ -65,9 +70,41 @@ test.each([
   [{ body: draft.replace("Coupons.", "") }, "draft", ["is empty"]],
   [{ body: `${draft}\n\n## Description\n\nAgain.\n\n## Notes\n\nMore.` }, "draft", ["`## Notes`", "once"]],
   [{ body: elaborated.replace("[ ] ", "") }, undefined, ["AC 1"]],
+  [{ body: `${draft}\n\n## Cleanup phases\n\nDelete \`src/old.js\`.` }, undefined, []],
   [{ body: draft }, "elaborated", ["Affected Areas", "Acceptance Criteria", "Non-Goals", "References", "at least one"]],
 ])("lints an issue at its depth (%#)", (issue, depth, problems) => {
   expect(lintIssue(issue, depth)).toEqual(problems.map((words) => expect.stringContaining(words)));
+});
+
+test("any file is read and linted, and saving what was read changes nothing more", () => {
+  const marks = [
+    "# ",
+    "## Description",
+    "## Acceptance Criteria",
+    "**Category**:",
+    "| **Scope**: small",
+    "- [ ] ",
+    "> ",
+  ];
+  const piece = fc.constantFrom(...marks, ..."\n\n\r  \t`#*|:a\uFEFF\u2028", "```", "---", "`a/b.js`");
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 25, size: "max" }), (parts) => {
+      const { title = "A", body } = readTitled(parts.join(""));
+      expect(readTitled(writeTitled({ title, body }))).toEqual({ title, body });
+      expect(lintIssue({ title, body }, "survey")).toContain("Add `## Cleanup phases`.");
+      for (const text of acceptanceCriteria(body)) expect(text).toMatch(/^[^\n]+$/);
+    }),
+    { seed: 9, numRuns: 500 },
+  );
+});
+
+test("the header is read however it is spaced", () => {
+  const gap = " ".repeat(60_000);
+  expect(parseIssue(`**Category:**${gap}bug|${gap}**scope**: large`)).toMatchObject({
+    category: "bug",
+    scope: "Large",
+  });
+  expect(parseIssue(`**Category**:${gap}bug`).category).toBeUndefined();
 });
 
 async function family(options = {}) {
@@ -81,7 +118,7 @@ async function family(options = {}) {
   const surroundings = { onEvent: ({ message }) => warnings.push(message) };
   const reference = { host: server.host, owner: "acme", repo: "shop", number: 2 };
   const view = async () => issueView(await readIssueContext(github, reference, surroundings), surroundings);
-  return { server, origin, parent, issue, warnings, view };
+  return { server, origin, parent, issue, warnings, view, github, reference, surroundings };
 }
 
 test("a neighbour is shown whole or by title: the blocker keeps its room, and a torn body gets none", async () => {
@@ -101,4 +138,44 @@ test("an issue whose relations cannot be read is read alone, with a warning", as
   server.fail("partial", { field: "parent", times: Infinity });
   expect(await view()).toMatchObject({ body: "A part.", neighbours: [] });
   expect(warnings).toEqual([expect.stringContaining("is read alone")]);
+});
+
+test("a continued comment is read whole whoever wrote it, and each author's access is asked for once", async () => {
+  const { server, issue, github, reference } = await family();
+  const plan = `${"A step.\n\n".repeat(9000)}The last question.`;
+  for (const body of splitIssueBody(plan)) issue.addComment({ author: "github-actions[bot]", body });
+  for (const body of ["One", "Two", "Three"]) issue.addComment({ author: "visitor", body });
+  issue.addComment({ author: "visitor", body: splitIssueBody(`Torn. ${plan}`)[0] });
+
+  const { comments } = await describeIssue(github, reference);
+
+  expect(comments.map(({ body }) => body)).toEqual([plan, "One", "Two", "Three", expect.stringMatching(/missing.]$/)]);
+  expect(server.requests.filter(({ operation }) => operation.endsWith("/permission"))).toHaveLength(2);
+});
+
+test("reading says that an update would take a secret out of the body", async () => {
+  const { issue, github, reference, surroundings, warnings } = await family();
+  issue.edit({ body: "Set DB_PASSWORD=swordfish." });
+  expect((await describeIssue(github, reference, surroundings)).body).not.toContain("swordfish");
+  expect(warnings).toEqual([expect.stringContaining("an update takes it out")]);
+});
+
+test("an elaboration is kept in one comment, and the body stays", async () => {
+  const { issue, github, reference } = await family();
+  await expect(commentOnIssue(github, reference, { body: draft })).rejects.toMatchObject({ code: "issue.bad-format" });
+  for (const body of [elaborated, elaborated.replace("Coupons.", "See #1.")])
+    await commentOnIssue(github, reference, { body });
+  expect(issue.body).toBe("A part.");
+  expect(issue.comments).toMatchObject([{ body: expect.stringMatching(/See #1\..*_Elaborated by planwerk/s) }]);
+});
+
+test("deciding signs a Sub Issue, and not a Meta Issue that a person wrote and has yet to split", async () => {
+  const { origin, issue, github, reference } = await family();
+  const unsplit = origin.addIssue({ title: "Search", body: "- [ ] D1" });
+  for (const { number } of [issue, unsplit]) {
+    const target = { ...reference, number };
+    const { version } = await describeIssue(github, target);
+    await rewriteIssue(github, { issue: target, replacing: version }, { body: "- [x] D1", verb: "decided" });
+  }
+  expect([issue.body, unsplit.body]).toEqual([expect.stringContaining("_Decided by"), "- [x] D1"]);
 });

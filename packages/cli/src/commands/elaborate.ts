@@ -1,4 +1,3 @@
-import { printable } from "@planwerk/core";
 import { createPublisher } from "@planwerk/github";
 import {
   type Elaboration,
@@ -25,6 +24,7 @@ import { positiveCount } from "../flags/values.js";
 import type { Action, Invocation } from "../invocation.js";
 import { type OpenIssue, withIssue } from "../issue.js";
 import { knowledgeOptions } from "../knowledge.js";
+import { printResult } from "../result.js";
 import { withServices } from "../services.js";
 
 interface Flags extends LocalFlags, PatternFlags, WikiFlags, BrainFlags, ModelFlags, CacheFlags, FormatFlag {
@@ -58,7 +58,7 @@ export function define(command: Command, action: Action): void {
 }
 
 async function run(invocation: Invocation<Flags>, opened: OpenIssue): Promise<ExitCode> {
-  const { flags, print, printJson, progress } = invocation;
+  const { flags, progress } = invocation;
   const { project, context, config, clone } = opened;
   const knowledge = await knowledgeOptions(invocation, {
     config,
@@ -70,8 +70,7 @@ async function run(invocation: Invocation<Flags>, opened: OpenIssue): Promise<Ex
   const result = await withServices(invocation, config, (services) => elaborate(project, context, options, services));
 
   // The draft is printed before it is written, so a refused write loses nothing.
-  if (flags.format === "json") printJson(result);
-  else print(printable(`${result.body}\n\n${elaborationFooter(result, credit("elaborate"))}`));
+  printResult(invocation, result, () => `${result.body}\n\n${elaborationFooter(result, credit("elaborate"))}`);
   for (const message of result.unresolved_gaps) progress.onEvent({ type: "warning", message });
   if (flags.updateIssue || flags.postComment) {
     progress.onEvent({ type: "step", message: await write(flags, opened, result) });

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
-import { printable, usageError } from "@planwerk/core";
+import { messageOf, usageError } from "@planwerk/core";
 import { writePrivateFile } from "@planwerk/core/fs";
 import { formatItem, type ItemRef, parseIssueRef, parseRepoRef } from "@planwerk/github";
 import {
+  commentOnIssue,
   describeIssue,
   fileIssue,
   ISSUE_DEPTHS,
@@ -12,6 +13,7 @@ import {
   issueMarkdown,
   linkIssue,
   lintIssue,
+  type PublishedIssue,
   readTitled,
   rewriteIssue,
   writeTitled,
@@ -24,6 +26,7 @@ import { modelId, oneOf, repeatable, text } from "../flags/values.js";
 import { githubFor, namedIssue, referenceContext } from "../github.js";
 import { readInput } from "../input.js";
 import type { Action, Invocation } from "../invocation.js";
+import { printResult } from "../result.js";
 import { surroundings } from "../services.js";
 
 const ISSUE = "a URL, owner/repo#N or N";
@@ -48,6 +51,13 @@ export function define(command: Command, action: Action): void {
     .option("--repo <repository>", "where to file it (default: the parent's, else origin)", text)
     .option("--parent <issue>", "file it as a Sub Issue of this one", text)
     .addOption(new Option("--update <issue>", "replace this issue's text").conflicts(["repo", "parent"]))
+    .addOption(
+      new Option("--comment <issue>", "post an elaboration as a comment, and leave the body as it is").conflicts([
+        "repo",
+        "parent",
+        "update",
+      ]),
+    )
     .option("--replacing <version>", "the version that `issue read` printed; required with --update", text)
     .option("--mentions <issue>", "let the text link to this issue or pull request; repeatable", repeatable)
     .action(action(publish));
@@ -59,19 +69,22 @@ export function define(command: Command, action: Action): void {
 }
 
 async function read(invocation: Invocation<FormatFlag & { save?: string }>): Promise<void> {
-  const { args, flags, cwd, print, printJson } = invocation;
+  const { args, flags, cwd } = invocation;
   const { reference, github } = await namedIssue(invocation, args[0] ?? "");
   const issue = await describeIssue(github, reference, surroundings(invocation));
-  if (flags.save) await writePrivateFile(resolve(cwd, flags.save), writeTitled(issue));
-  if (flags.format === "json") printJson(issue);
-  else print(printable(issueMarkdown(issue)));
+  if (flags.save) {
+    await writePrivateFile(resolve(cwd, flags.save), writeTitled(issue)).catch((error) => {
+      const message = `${flags.save} cannot be written: ${messageOf(error)}`;
+      throw usageError("cli.unwritable-file", message, "Give --save the path of a file.", error);
+    });
+  }
+  printResult(invocation, issue, () => issueMarkdown(issue));
 }
 
 async function lint(invocation: Invocation<FormatFlag & { depth?: IssueDepth }>): Promise<ExitCode> {
-  const { args, flags, print, printJson } = invocation;
+  const { args, flags } = invocation;
   const problems = lintIssue(readTitled(await readInput(invocation, args[0] ?? "")), flags.depth);
-  if (flags.format === "json") printJson({ problems });
-  else print(printable(problems.join("\n")) || "The issue is in the house format.");
+  printResult(invocation, { problems }, () => problems.join("\n") || "The issue is in the house format.");
   return problems.length > 0 ? EXIT.no : EXIT.done;
 }
 
@@ -82,12 +95,13 @@ interface PublishFlags extends FormatFlag {
   repo?: string;
   parent?: string;
   update?: string;
+  comment?: string;
   replacing?: string;
   mentions?: string[];
 }
 
 async function publish(invocation: Invocation<PublishFlags>): Promise<void> {
-  const { args, flags, print, printJson } = invocation;
+  const { args, flags } = invocation;
   const { update, replacing } = flags;
   if (!update !== !replacing) {
     const hint = "`planwerk issue read ISSUE` prints the version. Naming it keeps a newer edit from being overwritten.";
@@ -105,19 +119,20 @@ async function publish(invocation: Invocation<PublishFlags>): Promise<void> {
     mentions: flags.mentions?.map(named),
   };
   const parent = flags.parent === undefined ? undefined : named(flags.parent);
-  const issue = update === undefined ? undefined : named(update);
+  const existing = update ?? flags.comment;
+  const issue = existing === undefined ? undefined : named(existing);
   const repository = issue ?? (flags.repo ? undefined : parent) ?? parseRepoRef(flags.repo, context);
   const github = await githubFor(invocation, repository.host);
-  const result =
-    issue && replacing
-      ? await rewriteIssue(github, { issue, replacing }, content)
-      : await fileIssue(github, { repository, parent }, content);
-  if (flags.format === "json") printJson(result);
-  else print(`${result.reference} is at ${result.url}, version ${result.version}`);
+  const write = (): Promise<PublishedIssue> => {
+    if (!issue) return fileIssue(github, { repository, parent }, content);
+    return replacing ? rewriteIssue(github, { issue, replacing }, content) : commentOnIssue(github, issue, content);
+  };
+  const result = await write();
+  printResult(invocation, result, () => `${result.reference} is at ${result.url}, version ${result.version}`);
 }
 
 async function link(invocation: Invocation<FormatFlag & { parent?: string; blockedBy?: string[] }>): Promise<void> {
-  const { args, flags, print, printJson } = invocation;
+  const { args, flags } = invocation;
   if (!flags.parent && !flags.blockedBy)
     throw usageError("cli.no-link", "No link was named.", "Add --parent or --blocked-by.");
   const { reference, github } = await namedIssue(invocation, args[0] ?? "");
@@ -136,6 +151,5 @@ async function link(invocation: Invocation<FormatFlag & { parent?: string; block
     ...(parent ? [`${issue} is part of ${parent}`] : []),
     ...blocked_by.map((one) => `${issue} is blocked by ${one}`),
   ];
-  if (flags.format === "json") printJson({ issue, parent, blocked_by });
-  else print(lines.join("\n"));
+  printResult(invocation, { issue, parent, blocked_by }, () => lines.join("\n"));
 }

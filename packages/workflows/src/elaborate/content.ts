@@ -1,5 +1,7 @@
+import { redact } from "@planwerk/core";
 import { codeSpan } from "@planwerk/hygiene/report";
 import type { ElaborationReply } from "@planwerk/prompts";
+import { parseIssue } from "../issue/parse.js";
 import type { IssueContent } from "../issue/render.js";
 import { plainPath } from "../stages/cited-paths.js";
 
@@ -12,4 +14,12 @@ export function contentOf({ domains, open_questions, ...draft }: ElaborationRepl
     ),
     unresolved_gaps: open_questions.map((question) => `Open question: ${question}`),
   };
+}
+
+/** What the issue has settled is copied, not retold: its category, its scope and the instructions that a draft quotes. */
+export function withAuthorsParts(content: IssueContent, original: string): IssueContent {
+  const { category, scope = content.scope, quote } = parseIssue(redact(original));
+  const isMissing = quote && !content.description.includes(quote);
+  const description = isMissing ? `${content.description.trimEnd()}\n\n${quote}` : content.description;
+  return { ...content, category: category || content.category, scope, description };
 }

@@ -7,7 +7,7 @@ import { type GroundingOptions, withGrounding } from "../stages/grounding.js";
 import { metered } from "../stages/metered.js";
 import type { Project } from "../stages/project.js";
 import type { Services } from "../stages/services.js";
-import { contentOf } from "./content.js";
+import { contentOf, withAuthorsParts } from "./content.js";
 import { bestDraft, gapsOf } from "./refine.js";
 import type { Elaboration } from "./result.js";
 
@@ -36,7 +36,7 @@ export async function elaborate(
     return bestDraft(desk, { review, drafts: review ? maxReviewIterations : UNREVIEWED_DRAFTS });
   });
 
-  const written = contentOf(best.draft);
+  const written = withAuthorsParts(contentOf(best.draft), context.issue.body);
   const unfinished = best.failure ? [`The checking of this draft did not finish. ${redact(best.failure)}`] : [];
   const unresolved_gaps = [...unfinished, ...gapsOf(best), ...written.unresolved_gaps];
   const content = { ...written, review_score: best.verdict?.score, unresolved_gaps };

@@ -1,5 +1,5 @@
-import { redactDeep } from "@planwerk/core";
-import { type ItemRef, readContents, readPosts } from "@planwerk/github";
+import { redact, redactDeep } from "@planwerk/core";
+import { type Comment, completeBody, type ItemRef, readContents } from "@planwerk/github";
 import {
   bullets,
   type IssueView,
@@ -33,17 +33,12 @@ export async function describeIssue(
 ): Promise<IssueDescription> {
   const context = await readIssueContext(github, reference, surroundings);
   const { issue } = context;
-  const all = await github.listComments(issue);
-  const posts = await readPosts(github, issue, { from: "writers", comments: all });
-  const comments = await Promise.all(
-    all
-      .filter(({ body }) => !body.startsWith(CONTINUATION))
-      .map(async ({ id, author, isOwn, body }) => ({
-        author: author.login,
-        can_write: isOwn || (await github.canWrite(issue, author.login)),
-        body: (posts.find(({ comment }) => comment.id === id) ?? readContents(body)).body,
-      })),
-  );
+  const comments = await readComments(github, issue);
+  if (redact(issue.body) !== issue.body) {
+    const message =
+      "The body holds what looks like a secret. It is redacted here, and an update takes it out of the issue.";
+    surroundings.onEvent?.({ type: "warning", message });
+  }
   const facts = {
     url: issue.url,
     state: issue.state,
@@ -63,5 +58,30 @@ export function issueMarkdown(issue: IssueDescription): string {
     issueBlock(issue),
     section("Comments", ...comments),
     neighbourhoodBlock(issue),
+  );
+}
+
+/** Each comment whole, whoever wrote it. One that lacks a part is shown as far as its own text goes. */
+async function readComments(github: IssueReader, issue: ItemRef): Promise<IssueDescription["comments"]> {
+  const all = await github.listComments(issue);
+  const openings = all.filter(({ body }) => !body.startsWith(CONTINUATION));
+  const others = [...new Set(openings.flatMap(({ isOwn, author }) => (isOwn ? [] : author.login)))];
+  const answers = await Promise.all(others.map((login) => github.canWrite(issue, login)));
+  const writers = new Set(others.filter((_, at) => answers[at]));
+
+  const listed = { canWrite: github.canWrite, listComments: async () => all };
+  const wholeBody = async (comment: Comment): Promise<string> => {
+    const { body } = await completeBody(listed, { ...issue, ...comment }).catch((error) => {
+      if (error.code !== "github.missing-part") throw error;
+      return { body: `${comment.body}\n\n[This continues in a comment that is missing.]` };
+    });
+    return readContents(body).body;
+  };
+  return Promise.all(
+    openings.map(async (comment) => ({
+      author: comment.author.login,
+      can_write: comment.isOwn || writers.has(comment.author.login),
+      body: await wholeBody(comment),
+    })),
   );
 }

@@ -9,7 +9,7 @@ export interface TitledText {
 
 export function readTitled(file: string): TitledText {
   const text = file.trim();
-  const [line = "", title] = /^# +(.*\S).*/.exec(text) ?? [];
+  const [line = "", title] = /^# +(\S(?:.*\S)?).*/.exec(text) ?? [];
   return { title, body: bare(text.slice(line.length)) };
 }
 

@@ -1,6 +1,5 @@
 import { citedPaths } from "../stages/cited-paths.js";
 import { type ParsedIssue, parseIssue } from "./parse.js";
-import { SCOPES } from "./render.js";
 
 /** A survey is a Meta Issue of cleanup findings, which has to name files and has no criteria. */
 export const ISSUE_DEPTHS = ["draft", "elaborated", "survey"] as const;
@@ -24,11 +23,11 @@ const OPTIONAL = ["User Stories", "Open decisions"];
 /** Where an issue departs from the house format, one sentence each. The depth defaults to the one that it has. */
 export function lintIssue({ title, body }: { title?: string; body: string }, depth?: IssueDepth): string[] {
   const issue = parseIssue(body);
-  const wanted = depth ?? issue.depth;
-  const scope = SCOPES.find((name) => name.toLowerCase() === issue.scope?.toLowerCase());
+  const isSurvey = issue.sections.some(({ heading }) => heading.toLowerCase() === "cleanup phases");
+  const wanted = depth ?? (isSurvey ? "survey" : issue.depth);
   return [
     /^\W*(?:blocking|critical|warning|info)\s*[\]):]/i.test(title ?? "") && "Take the severity out of the title.",
-    !(issue.category && scope) && "Open with `**Category**: feature | **Scope**: Small`, or Medium or Large.",
+    !(issue.category && issue.scope) && "Open with `**Category**: feature | **Scope**: Small`, or Medium or Large.",
     ...sectionProblems(issue, wanted),
     ...(wanted === "draft" ? draftProblems(issue, body) : []),
     ...(wanted === "elaborated" ? criteriaProblems(issue) : []),

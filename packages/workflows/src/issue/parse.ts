@@ -1,4 +1,5 @@
 import { type Block, topBlocks, withoutFooter } from "@planwerk/github";
+import { SCOPES } from "./render.js";
 
 export interface IssueSection {
   heading: string;
@@ -7,12 +8,15 @@ export interface IssueSection {
 
 export interface ParsedIssue {
   category?: string;
-  scope?: string;
+  /** Absent unless it is one of the three. */
+  scope?: (typeof SCOPES)[number];
   /** By `##` heading, in order. */
   sections: IssueSection[];
   criteria: Criterion[];
   /** `elaborated` once it has acceptance criteria. */
   depth: "draft" | "elaborated";
+  /** The last block quote of the Description, where a draft keeps its author's own instructions. */
+  quote?: string;
 }
 
 export interface Criterion {
@@ -20,7 +24,7 @@ export interface Criterion {
   hasBox: boolean;
 }
 
-const HEADER = /^\*\*Category:?\*\*:? *([^|\n]*?) *\| *\*\*Scope:?\*\*:? *(\S*) *$/i;
+const HEADER = /^\*\*Category:?\*\*:?([^|]*)\|\s*\*\*Scope:?\*\*:?(.*)$/i;
 const CRITERIA_HEADING = /^[^\p{L}]*acceptance criteria\b/iu;
 const BOX = /^\[[ x]\]\s+/i;
 
@@ -28,10 +32,12 @@ const BOX = /^\[[ x]\]\s+/i;
 export function parseIssue(body: string): ParsedIssue {
   const text = withoutFooter(body.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")).trim();
   const blocks = topBlocks(text);
-  const [, category, scope] = HEADER.exec(text.split("\n", 1)[0] ?? "") ?? [];
+  const [, category, typedScope] = HEADER.exec(text.split("\n", 1)[0] ?? "")?.map((part) => part.trim()) ?? [];
+  const scope = SCOPES.find((name) => name.toLowerCase() === typedScope?.toLowerCase());
   const criteria = criteriaIn(blocks, text);
   const depth = criteria.length > 0 ? "elaborated" : "draft";
-  return { category, scope, sections: sectionsIn(blocks, text), criteria, depth };
+  const sections = sectionsIn(blocks, text);
+  return { category, scope, sections, criteria, depth, quote: quoteIn(sections) };
 }
 
 /** The items under "Acceptance Criteria", without their boxes. Criterion `n` is at index `n - 1`. */
@@ -45,6 +51,12 @@ function sectionsIn(blocks: readonly Block[], text: string): IssueSection[] {
     heading: titleOf(heading, text)?.title ?? "",
     text: text.slice(heading.end, headings[index + 1]?.start).trim(),
   }));
+}
+
+function quoteIn(sections: readonly IssueSection[]): string | undefined {
+  const { text = "" } = sections.find(({ heading }) => heading.toLowerCase() === "description") ?? {};
+  const quote = text.includes(">") ? topBlocks(text).findLast(({ type }) => type === "block_quote") : undefined;
+  return quote && sourceOf(quote, text);
 }
 
 function criteriaIn(blocks: readonly Block[], text: string): Criterion[] {

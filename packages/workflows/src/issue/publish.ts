@@ -94,7 +94,8 @@ export async function rewriteIssue(
 
   const present = issue.body.slice(withoutFooter(issue.body).length).trim();
   // Settling one section of a Meta Issue that a person wrote is no reason to sign all of it.
-  const isSigned = verb && !(verb === "decided" && !present && context.children.length > 0);
+  const isMeta = context.children.length > 0 || !context.parent;
+  const isSigned = verb && !(verb === "decided" && !present && isMeta);
   await createPublisher(github).updateIssue(issue, {
     title: title === issue.title ? undefined : title,
     body: verbatim(body),
@@ -103,6 +104,23 @@ export async function rewriteIssue(
     ...sizesFor(body),
   });
   return published(github, issue);
+}
+
+/** Keeps a text as one comment on an issue, in place of the account's earlier one, and leaves the body alone. */
+export async function commentOnIssue(
+  github: GitHubClient,
+  reference: ItemRef,
+  text: IssueText,
+): Promise<PublishedIssue> {
+  const { body, verb = "elaborated", credit = {}, mentions = [] } = text;
+  refuseProblems({ ...text, verb });
+  const context = await readIssueContext(github, reference);
+  const { url } = await createPublisher(github).comment(context.issue, "elaboration", {
+    body,
+    references: [...mentions, ...knownReferences(context)],
+    footer: footer(phraseOf(verb), credit),
+  });
+  return { reference: formatItem(context.issue), url, version: issueVersion(context.issue) };
 }
 
 function refuseProblems({ verb, ...text }: IssueText): void {
