@@ -24,7 +24,7 @@ const SHARED = {
   instructions: [
     "# Capturing the user's instructions",
     instructionCaptureRule,
-    "Write that text to a file in a temporary folder. It must not be blank: if the user has said nothing about the work, ask. It is the authority on what to build, so read it again before you finish, and add each later instruction to its end.",
+    "Write that text to a file in a temporary folder. The message that called this skill counts, and may be all of it: naming an issue is an instruction. If there is neither an issue nor an idea, ask. It is the authority on what to build, so read it again before you finish, and add each later instruction to its end.",
   ],
   "issue-format": ["# The issue format", issueFormat, referenceRule],
   writing: ["# Writing", "Write in English, whatever language the conversation is in.", proseRules],

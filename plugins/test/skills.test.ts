@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { cleanEnvironment, projectRoot, runCli, temporaryDirectory } from "@planwerk/testkit";
-import { say, startScriptedApi } from "@planwerk/testkit/api";
+import { call, say, startScriptedApi } from "@planwerk/testkit/api";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 
@@ -13,7 +13,7 @@ const names = readdirSync(join(plugin, "skills"));
 const sharedFiles = readdirSync(join(plugin, "shared")).map((file) => `shared/${file}`);
 const skillText = (name) => read(`skills/${name}/SKILL.md`);
 const filesNamedBy = (name) =>
-  [...skillText(name).matchAll(/\$\{CLAUDE_(PLUGIN_ROOT|SKILL_DIR)\}\/([^`]+)`/g)].map(([, root, path]) =>
+  [...skillText(name).matchAll(/\$\{CLAUDE_(PLUGIN_ROOT|SKILL_DIR)\}\/([^`\s]+)`/g)].map(([, root, path]) =>
     root === "SKILL_DIR" ? `skills/${name}/${path}` : path,
   );
 
@@ -31,14 +31,17 @@ test.each([projectRoot, plugin])("claude validates %s strictly", async (folder) 
   expect((await claude(["plugin", "validate", folder, "--strict"], cleanEnvironment())).stdout).toContain("passed");
 });
 
-test("once installed from the marketplace, each skill's text reaches the model with paths that exist", async () => {
-  const api = await startScriptedApi(() => say("Done."));
+test("once installed from the marketplace, each skill reaches the model, which may read the files that it names", async () => {
+  const api = await startScriptedApi(({ turn, text }) =>
+    turn === 0 ? call("Read", { file_path: /`(\/[^`]+conversation\.md)`/.exec(text)[1] }) : say("Done."),
+  );
   const env = cleanEnvironment(api.env);
   await claude(["plugin", "marketplace", "add", projectRoot], env);
   await claude(["plugin", "install", "planwerk@planwerk-agent"], env);
   for (const name of names) {
-    await claude(["--print", `/planwerk:${name} acme/shop#7`], env);
-    const { text } = api.requests.at(-1);
+    await claude(["--print", "--permission-mode", "default", `/planwerk:${name} acme/shop#7`], env);
+    const [{ text }, { toolResults }] = api.requests.slice(-2);
+    expect(toolResults[0].text).toContain("# Working with the author");
     expect(text).toContain(/^# .+/m.exec(skillText(name))[0]);
     expect(text).toMatch(/: acme\/shop#7\n/);
     const paths = [...text.matchAll(/`(\/[^`]+\.md)`/g)].map(([, path]) => path);
