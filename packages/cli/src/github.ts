@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { usageError } from "@planwerk/core";
 import { currentBranch, findRepository, type Repository, remoteUrl } from "@planwerk/git";
 import {
@@ -42,6 +43,9 @@ export async function namedIssue(
 }
 
 export function githubFor({ env, signal, progress }: Invocation, host?: string): Promise<GitHubClient> {
+  // Before Node 24, V8 spends a fifth of a short command on optimising the HTTP parser of `fetch`, and exits only after.
+  if (Number.parseInt(process.versions.node, 10) < 24)
+    setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
   return connectGitHub({
     host,
     env,

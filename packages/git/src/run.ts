@@ -1,6 +1,6 @@
+import { type ExecFileException, type ExecFileOptions, execFile } from "node:child_process";
 import { PlanwerkError, redact, usageError } from "@planwerk/core";
 import type { Environment } from "@planwerk/core/fs";
-import { execa } from "execa";
 
 /** A token, and the only address that it may be sent to. */
 export interface GitAuth {
@@ -49,50 +49,61 @@ export async function attemptGit(
   options: GitOptions,
   run: RunOptions = {},
 ): Promise<GitResult> {
-  const child = execa("git", args, {
+  const { error, bytes, stderr } = await execute(args, run.input ?? "", {
     cwd: run.cwd ?? cwd,
     env: { ...environmentFor(options), ...run.env },
-    extendEnv: false,
-    input: run.input ?? "",
-    encoding: "buffer",
-    stripFinalNewline: false,
-    maxBuffer: MAX_OUTPUT_BYTES,
-    timeout: TIMEOUT_MINUTES * 60_000,
-    cancelSignal: options.signal,
-    reject: false,
+    signal: options.signal,
   });
-  // Git leaves its transport helper behind when it is killed, and a stalled one would hold the pipes open for ever.
-  child.once("exit", (_, signal) => {
-    if (signal) for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
-  });
-  const result = await child;
   const command = describe(args);
   // Ctrl-C reaches git too, and its death may be noticed before our own signal is.
-  if (options.signal?.aborted || result.signal === "SIGINT") {
+  if (options.signal?.aborted || error?.signal === "SIGINT") {
     throw new PlanwerkError("cancelled", "Cancelled.", { hint: "Run the command again.", kind: "cancelled" });
   }
-  if (result.code === "ENOENT") {
+  if (error?.code === "ENOENT") {
     throw usageError("git.not-installed", "git was not found on PATH.", "Install git, then run the command again.");
   }
-  if (result.timedOut) {
+  if (error?.killed) {
     throw new PlanwerkError("git.timeout", `${command} did not finish in ${TIMEOUT_MINUTES} minutes.`, {
       hint: "Check the network and the remote, then run the command again.",
     });
   }
-  if (result.isMaxBuffer) {
+  if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
     const message = `${command} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB.`;
     throw usageError("git.too-large", message, "Narrow the change, for example with a nearer base.");
   }
-  const bytes = Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.length);
+  if (typeof error?.code === "string") throw error;
   return {
-    ok: !result.failed,
-    exitCode: result.exitCode,
+    ok: !error,
+    exitCode: error ? (error.code ?? undefined) : 0,
     bytes,
     get stdout() {
       return bytes.toString();
     },
-    stderr: redact(Buffer.from(result.stderr).toString().trim()),
+    stderr: redact(stderr.toString().trim()),
   };
+}
+
+/** A command runs git hundreds of times, and Node's own call takes a third of the processor time of execa's. */
+function execute(
+  args: readonly string[],
+  input: string,
+  options: ExecFileOptions,
+): Promise<{ error: ExecFileException | null; bytes: Buffer; stderr: Buffer }> {
+  const limits = { maxBuffer: MAX_OUTPUT_BYTES, timeout: TIMEOUT_MINUTES * 60_000 };
+  return new Promise((resolve) => {
+    const child = execFile("git", args, { ...options, ...limits, encoding: "buffer" }, (error, bytes, stderr) => {
+      const settle = (): void => resolve({ error, bytes, stderr });
+      // A cancellation is reported at once, while git may still be writing to a folder that the caller will remove.
+      if (child.pid && child.exitCode === null && child.signalCode === null) child.once("exit", settle);
+      else settle();
+    });
+    // Git leaves its transport helper behind when it is killed, and a stalled one would hold the pipes open for ever.
+    child.once("exit", (_, signal) => {
+      if (signal) for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
+    });
+    // Git may end without reading its input, and its exit code then tells why.
+    child.stdin?.on("error", () => {}).end(input);
+  });
 }
 
 export function gitFailure(args: readonly string[], { stderr, stdout }: GitResult): PlanwerkError {

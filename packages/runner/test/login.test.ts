@@ -31,7 +31,7 @@ test("a passed preflight is remembered, and a failed one is not", async () => {
   env.ANTHROPIC_API_KEY = "dummy";
   await Promise.all([runner.preflight(), runner.preflight()]);
   await runner.preflight();
-  expect(readFileSync(log, "utf8").match(/auth/g)).toHaveLength(2);
+  expect(readFileSync(log, "utf8").trim().split("\n").sort()).toEqual(["--version", "--version", "auth"]);
   await expect(createRunner({ env: cleanEnvironment(withVersion("2.10.0")) }).preflight()).resolves.toBeUndefined();
 });
 

@@ -12,12 +12,14 @@ export async function checkInstallation({ env }: Login): Promise<void> {
   // In an empty directory, no checkout's settings can answer for the user.
   const [version, login] = await withScratch({ env }, (cwd) => {
     const claude = execa({ cwd, env, extendEnv: false, reject: false, stdin: "ignore", timeout: ANSWER_WITHIN_MS });
-    return Promise.all([claude("claude", ["--version"]), claude("claude", ["auth", "status"])]);
+    // Any key counts as a login, and the question takes half as long as starting a session.
+    const status = env.ANTHROPIC_API_KEY?.trim() ? undefined : claude("claude", ["auth", "status"]);
+    return Promise.all([claude("claude", ["--version"]), status]);
   });
   if (version.code === "ENOENT") {
     throw new RunnerError("runner.not-installed", "Claude Code is not installed: there is no `claude` on PATH.");
   }
-  if (version.signal === "SIGINT" || login.signal === "SIGINT") throw cancelled();
+  if (version.signal === "SIGINT" || login?.signal === "SIGINT") throw cancelled();
   const installed = /\d+\.\d+\.\d+/.exec(version.stdout)?.[0];
   if (version.failed || !installed) {
     const said = redact(version.stderr || version.shortMessage || version.stdout);
@@ -26,5 +28,5 @@ export async function checkInstallation({ env }: Login): Promise<void> {
   if (installed.localeCompare(MINIMUM_CLAUDE_VERSION, "en", { numeric: true }) < 0) {
     throw new RunnerError("runner.too-old", `Claude Code ${installed} is too old.`);
   }
-  if (login.failed) throw new RunnerError("runner.not-logged-in", "Claude Code is not logged in.");
+  if (login?.failed) throw new RunnerError("runner.not-logged-in", "Claude Code is not logged in.");
 }
