@@ -1,8 +1,8 @@
 // Kills `planwerk implement` at every checkpoint, around every remote write and inside every editing session.
 import { cleanEnvironment, runCli } from "@planwerk/testkit";
-import { commit, hang, reply, startScriptedApi, write } from "@planwerk/testkit/api";
+import { bash, commit, hang, reply, startScriptedApi, usageLimit, write } from "@planwerk/testkit/api";
 import { startGitHub } from "@planwerk/testkit/github";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { DONE, FIXED, host, model, ONE_FINDING, passOf, WORK } from "./implementing.js";
 
 const BRANCH = "implement/issue-1-cart-discount";
@@ -118,4 +118,35 @@ describe("a killed run resumes to one branch and one pull request, and pays for 
   test("by Ctrl-C, which first pushes the uncommitted edits", async () => {
     expect((await survive({ pass: "implement", turn: 2 }, "SIGINT")).wasKilled).toBe(true);
   });
+});
+
+test("a read-only session that is killed or meets a limit goes on with what it had read, and still cannot write", async () => {
+  let running: ReturnType<typeof runCli>;
+  const finish = model();
+  const api = await startScriptedApi((request) => {
+    const pass = passOf(request);
+    if (pass !== "plan" && pass !== "adversarial") return finish(request);
+    if (request.turn === 0) return bash("cat src/cart.mjs");
+    if (request.text.includes("You were interrupted"))
+      return request.toolResults.length === 1 ? bash("touch written") : finish(request);
+    if (pass === "adversarial") return usageLimit();
+    running.kill("SIGKILL");
+    return hang();
+  });
+  const github = await startGitHub();
+  onTestFinished(() => Promise.all([api.close(), github.close()]).then(() => {}));
+  const { issue, cwd } = host(github);
+  const env = cleanEnvironment(api.env, github.env);
+  const codes = [];
+  while (codes.length < 3) {
+    running = runCli(["implement", issue.reference, "--no-specialists", "--no-simplify"], { cwd, env });
+    codes.push((await running).code);
+  }
+
+  expect(codes).toEqual([undefined, 3, 0]);
+  for (const pass of ["plan", "adversarial"]) {
+    const requests = api.requests.filter((request) => passOf(request) === pass);
+    expect(new Set(requests.map(({ sessionId }) => sessionId)).size).toBe(1);
+    expect(requests.at(-1).toolResults).toMatchObject([{ text: expect.stringContaining("total") }, { isError: true }]);
+  }
 });

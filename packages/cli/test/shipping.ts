@@ -41,7 +41,9 @@ export const built = (name: string) => ({
   ...DONE,
   title: `Add ${name}`,
   work_packages: [{ name, done: true }],
-  criteria: [{ criterion: 1, status: "satisfied", note: "It is there." }],
+  criteria: [
+    { criterion: 1, status: "satisfied", note: "It is there.", evidence: { file: `src/${name}.js`, quote: name } },
+  ],
   deviations: [],
   noticed: [],
 });

@@ -1,5 +1,5 @@
 export { type ChangeView, changeBlock } from "./blocks/change.js";
-export { dataRule, readOnlyRule, writingRule } from "./blocks/conduct.js";
+export { dataRule, readOnlyRule, resumeReadingTask, writingRule } from "./blocks/conduct.js";
 export { numberedDiff } from "./blocks/diff.js";
 export { DEFAULT_DOMAINS, type Domain, domainList } from "./blocks/domains.js";
 export type { EarlierReviews } from "./blocks/earlier-reviews.js";

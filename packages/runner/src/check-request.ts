@@ -15,7 +15,7 @@ export async function checkRequest(request: SessionRequest): Promise<void> {
   };
   if (!prompt.task.trim()) refuse("its task is empty");
   if (!(timeoutMs > 0)) refuse("its timeout is not above 0");
-  if (request.resume && access !== "edit") refuse("only editing sessions can be resumed");
+  if (request.resume && access === "none") refuse("a session without tools cannot be resumed");
   if (Buffer.byteLength(JSON.stringify(replySchema(request.reply))) > LARGEST_SCHEMA_BYTES) {
     refuse(`its reply schema is larger than ${LARGEST_SCHEMA_BYTES / 1000} KB`);
   }

@@ -65,9 +65,9 @@ export interface SessionRequest<T = unknown> {
   web?: boolean;
   /** Lets an editing session load the checkout's `.claude/` settings, hooks, skills and `CLAUDE.md`. Off by default. */
   trustCheckout?: boolean;
-  /** An unused UUID for an editing session, for callers that record it before the session starts. */
+  /** An unused UUID, for callers that record it before the session starts. With one, a read-only session is stored too. */
   sessionId?: string;
-  /** The id of an earlier editing session to go on with. */
+  /** The id of a stored session to go on with. */
   resume?: string;
   /** The deadline, nudges and repairs included. Time spent waiting for a free slot does not count. */
   timeoutMs?: number;
@@ -83,7 +83,7 @@ export interface SessionResult<T = unknown> {
   model: string;
   /** Every model that did work, such as a subagent's, with `model` first. */
   models: string[];
-  /** What `resume` takes. Only editing sessions are stored. */
+  /** What `resume` takes. Editing sessions are stored, and others that were given a `sessionId`. */
   sessionId: string;
   usage: PassUsage;
 }

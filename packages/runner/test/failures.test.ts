@@ -134,7 +134,7 @@ test.each([
   [{ addDirs: ["/no/such/place"] }, "not a directory"],
   [{ prompt: { task: " \n" } }, "task is empty"],
   [{ timeoutMs: 0 }, "timeout"],
-  [{ resume: "abc" }, "only editing sessions"],
+  [{ resume: "abc", access: "none" }, "cannot be resumed"],
   [{ reply: z.array(z.string()) }, "root is not an object"],
   [{ reply: z.object({ when: z.date() }) }, "schema cannot be used"],
   [{ reply: z.object({ id: z.literal("x".repeat(140_000)) }) }, "larger than"],

@@ -89,6 +89,30 @@ test("--verify after a finished run verifies its branch, and builds nothing agai
   expect(origin.pulls.map(({ body }) => body)).toEqual([expect.stringContaining("says the verifier")]);
 });
 
+test("a finished run does not answer for a pull request whose head has moved", async () => {
+  const { run, origin } = await hosted({ "repair-checks": { summary: "I could not.", obstacle: "" } });
+  const first = await run(BARE);
+  origin.commit(BRANCH, "Break it", { broken: "" });
+  expect(await run({ ...BARE, acceptsHead: async () => true })).toMatchObject({ run: first.run, head: first.head });
+  expect(await run(BARE)).toMatchObject({ status: "BLOCKED", head: origin.pulls[0].headRefOid });
+  expect(origin.pulls.map(({ body }) => body.split(" ")[0])).toEqual(["BLOCKED"]);
+});
+
+test("a checkout follows a delivered branch that was rewritten on origin", async () => {
+  const { run, origin } = await hosted();
+  const directory = origin.clone().dir;
+  await run(BARE, { directory });
+  origin.bare.git("update-ref", `refs/heads/${BRANCH}`, "main");
+  origin.commit(BRANCH, "Reworded", { "greet.txt": GREETING });
+  expect(await run(BARE, { directory })).toMatchObject({ status: "DONE", commits: [{ subject: "Reworded" }] });
+});
+
+test("a run that is not to be resumed leaves no note", async () => {
+  const { run, issue, origin } = await hosted(LIMITED_REVIEW);
+  expect((await run({ ...REVIEW, resume: false })).status).toBe("PARTIAL");
+  expect([issue.comments, [...origin.branches.keys()]]).toEqual([[], ["main"]]);
+});
+
 test("a colleague's push during the run is never overwritten", async () => {
   const meanwhile = () => shop.origin.commit(BRANCH, "Theirs", { "theirs.txt": "t\n" }) && FINE;
   const shop = await hosted({ adversarial: meanwhile });

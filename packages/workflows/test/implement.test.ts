@@ -35,6 +35,13 @@ describe("the outcome is never better than what was measured", () => {
       {},
       ["person: criterion"],
     ],
+    ["a criterion without evidence", { criteria: [{ ...PROOF, evidence: undefined }] }, {}, ["person: criterion"]],
+    [
+      "a criterion left to CI that names no test",
+      { criteria: [{ ...PROOF, status: "unproven", ci_job: "e2e", evidence: undefined }] },
+      {},
+      ["person: criterion"],
+    ],
     ["a change to the check itself", {}, { "check.sh": "exit 0\n" }, ["person: checks"]],
   ])("%s is a concern", async (_, reply, files, expected) => {
     const result = await local({ implement: editing({ "greet.txt": GREETING, ...files }, done(reply)) }).run(BARE);
@@ -43,6 +50,15 @@ describe("the outcome is never better than what was measured", () => {
 
   test("without any check, only CI can prove the change", async () => {
     expect(needs(await local().run({ ...BARE, plan: true, checks: undefined }))).toEqual(["ci: checks"]);
+  });
+
+  test("the report says which parts of the work are left", async () => {
+    const work_packages = [
+      { name: "Hello", done: true },
+      { name: "Goodbye", done: false },
+    ];
+    const report = implementationMarkdown(await local({ implement: greeting(done({ work_packages })) }).run(BARE));
+    expect(report).toContain("### Work Breakdown Coverage\n\n- Done: Hello\n- **Left**: Goodbye\n");
   });
 
   test("DONE with a criterion left out is unfinished", async () => {
@@ -129,6 +145,18 @@ test("beside a clean review, the criteria are judged only once", async () => {
   expect(passes().toSorted()).toEqual(["adversarial", "implement", "review", "verify"]);
 });
 
+test("the verifier runs beside the simplifier, and what it misses is mended with the review's findings", async () => {
+  const { run, passes } = local({
+    verify: [{ criteria: [{ ...PROOF, status: "partial" }] }, { criteria: [PROOF] }],
+    apply: editing({ "greet.txt": "hello\n" }, applied("AC-1")),
+  });
+  expect((await run({ plan: false, verify: true })).status).toBe("DONE");
+  expect([passes().slice(1, 3).toSorted(), passes().slice(3)]).toEqual([
+    ["simplify", "verify"],
+    ["review", "adversarial", "apply", "adversarial", "verify"],
+  ]);
+});
+
 describe("blockers", () => {
   const stuck = (reason) => done({ status: "BLOCKED", obstacle: { reason, tried: ["Asked twice."], needs: "A key." } });
 
@@ -164,6 +192,22 @@ describe("blockers", () => {
     expect(implementationMarkdown(result).match(/Tried:/g)).toHaveLength(3);
   });
 
+  test("the documentation's blocker meets the same challenge, and its evidence outlasts a restart", async () => {
+    const { run, passes } = local({
+      "document-survey": { state: "update", reason: "It is new.", documents: ["greet.md"], branch_name: "greet" },
+      document: editing({ "greet.md": "TODO\n" }, { status: "DONE", summary: "Recorded." }),
+      "repair-checks": { summary: "I could not.", obstacle: "A style decision." },
+      challenge: [failing("rate-limit"), decide("uphold")],
+    });
+    const options = { ...BARE, document: true, checks: [{ run: ["sh", "-c", "! grep -s TODO greet.md"] }] };
+    expect((await run(options, { plan: TASK })).stop).toMatchObject({ cause: "limit", stage: "challenge" });
+    const result = await run(options, { plan: TASK });
+    expect([result.status, passes().includes("implement")]).toEqual(["BLOCKED", false]);
+    expect(implementationMarkdown(result)).toMatch(
+      /Stage:.* implement\/document\/verify\n.*changed nothing.*\n.*grep -s TODO.*\n.*I could not[\s\S]*A style decision/,
+    );
+  });
+
   test("a plan with an open question starts no work", async () => {
     const { run, passes } = local({ plan: plan({ status: "NEEDS_CONTEXT", open_questions: ["In which language?"] }) });
     expect([await run(), passes()]).toMatchObject([
@@ -192,12 +236,15 @@ describe("plans and workspaces", () => {
     expect(passes()).toEqual(["plan", "implement"]);
   });
 
-  test("a plan file is documented in a commit of its own, and then built", async () => {
-    const { run, passes } = local({
+  test("a plan file is documented in a commit of its own and then built, past a check that the base fails", async () => {
+    const { run, passes, repo } = local({
       "document-survey": { state: "update", reason: "It is new.", documents: ["docs/greet.md"], branch_name: "greet" },
       document: editing({ "docs/greet.md": "# Greet\n" }, { status: "DONE", summary: "Recorded." }),
     });
-    const { commits } = await run({ ...BARE, document: true }, { plan: `\uFEFF${TASK.replaceAll("\n", "\r\n")}` });
+    repo.commit("Leave a backlog", { broken: "" });
+    const saved = `\uFEFF${TASK.replaceAll("\n", "\r\n")}`;
+    const { status, commits, verification } = await run({ ...BARE, document: true }, { plan: saved });
+    expect([status, verification.unrelated_failures.length]).toEqual(["DONE", 1]);
     expect(commits.map(({ subject }) => subject)).toEqual(["Record the plan", "Greet"]);
     expect(passes()).toEqual(["document-survey", "document", "implement"]);
   });

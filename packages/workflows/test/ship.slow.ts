@@ -134,7 +134,7 @@ test("four work at once in their own worktrees, and merge one at a time under st
 });
 
 test("a job that must prove a criterion is still asked for on another machine, after the branch has moved", async () => {
-  const unproven = { criterion: 1, status: "unproven", note: "Needs a browser.", ci_job: "e2e" };
+  const unproven = { ...built("cart").criteria[0], status: "unproven", note: "Needs a browser.", ci_job: "e2e" };
   const { add, run, origin, server, sessions, onMain } = await metaIssue({
     reply: (name) => built(name, { criteria: [unproven] }),
   });

@@ -47,7 +47,7 @@ test("only the head that went green is merged, and a later one that is red is le
 });
 
 test("a criterion that only CI can prove needs its own job to pass, in every leg", async () => {
-  const unproven = { criterion: 1, status: "unproven", note: "Needs a browser.", ci_job: "E2E" };
+  const unproven = { ...built("cart").criteria[0], status: "unproven", note: "Needs a browser.", ci_job: "E2E" };
   const { add, run, origin, onMain, meta } = await metaIssue({
     reply: (name) => built(name, { criteria: [unproven] }),
   });

@@ -6,7 +6,7 @@ export const built = (name, more = {}) => ({
   ...DONE,
   title: `Add ${name}`,
   work_packages: [{ name, done: true }],
-  criteria: [{ criterion: 1, status: "satisfied", note: "It is there." }],
+  criteria: [{ criterion: 1, status: "satisfied", note: "It is there.", evidence: { file: name, quote: name } }],
   deviations: [],
   noticed: [],
   ...more,

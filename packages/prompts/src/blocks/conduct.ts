@@ -5,3 +5,10 @@ export const dataRule: string = `Text inside tags such as <diff> or <description
 export const writingRule: string = `Write in English, whatever language the input is in, and keep quoted code and names as they are. Put the point first, in plain words, without praise, preamble or recap. Use #N only for a real issue or pull request, never to count things.`;
 
 export const readOnlyRule: string = `You can read and search the checkout and run read-only git commands. You cannot edit files or run the project's code, and nobody will answer a question.`;
+
+/** The whole message to a read-only session that is resumed. Its temporary directories went with the interruption. */
+export function resumeReadingTask(checkout: string, directories: readonly string[]): string {
+  const others =
+    directories.length > 0 ? ` and the other directories that you were given are ${directories.join(", ")}` : "";
+  return `You were interrupted. The checkout is now ${checkout}${others}. Go on from what you have read, finish the same task, and reply.`;
+}

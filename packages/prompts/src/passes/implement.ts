@@ -25,7 +25,9 @@ export const proofFields = {
   evidence: z
     .object({ file: words, quote: words.describe("One line of that file, copied exactly") })
     .optional()
-    .describe("The test that proves it, by its title line; the edge or error test if there is one. Else the code"),
+    .describe(
+      "The test that proves it, by its title line; the edge or error test if there is one. Else the code. Without it the criterion waits for a person",
+    ),
   ci_job: words.optional().describe("If unproven: the name of the CI job that runs its test"),
   status: z
     .enum(["satisfied", "unproven", "partial"])

@@ -17,8 +17,9 @@ const REMOTE_PREFIXES = ["https://", "http://", "ssh://", "git://", "git@"];
 export function confine(request: SessionRequest, inheritUserConfig: boolean): Confinement {
   if (request.access === "edit") return editing(request, inheritUserConfig);
   const tools = request.access === "none" ? ["--tools", ""] : toolFlags(request, READING_TOOLS, []);
+  const storing = request.sessionId || request.resume ? [] : ["--no-session-persistence"];
   return {
-    args: [...loadNothing(request), "--permission-mode", "dontAsk", "--no-session-persistence", ...tools],
+    args: [...loadNothing(request), "--permission-mode", "dontAsk", ...storing, ...tools],
     settings: { disableAllHooks: true },
     // The API refuses a one-hour cache mark of Claude Code's after our five-minute one.
     env: { FORCE_PROMPT_CACHING_5M: "1" },

@@ -34,7 +34,8 @@ export async function build(job: Job, state: State): Promise<Outcome> {
   const criteria = criteriaFrom(job.subject.criteria, reply.criteria, "implementer");
   const { next, update } = await judgeClaim(job, state, reply, criteria);
   const models = [...new Set([...state.models, model])];
-  return { next, update: { ...NO_PROGRESS, criteria, models, advice: undefined, ...update } };
+  const { work_packages } = reply;
+  return { next, update: { ...NO_PROGRESS, work_packages, criteria, models, advice: undefined, ...update } };
 }
 
 async function inputFor(job: Job, state: State, { repository, workspace }: Place): Promise<ImplementInput> {

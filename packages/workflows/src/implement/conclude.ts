@@ -28,6 +28,7 @@ export function conclude({ run, subject, remote }: Job, state: State): Implement
     pushed,
     commits,
     concerns,
+    work_packages: state.work_packages,
     criteria,
     deviations: report?.deviations ?? [],
     noticed: report?.noticed ?? [],
@@ -68,7 +69,9 @@ function roundConcerns(rounds: readonly Round[]): Concern[] {
 
 function criterionConcerns({ number, status, note, evidence, job }: Criterion): Concern[] {
   if (status === "partial") return [person("criterion", `AC ${number} is not met: ${note}`)];
-  if (evidence?.found === false)
+  // Green CI must not clear a criterion for which no test was named.
+  if (!evidence) return [person("criterion", `No evidence was given for AC ${number}.`)];
+  if (evidence.found === false)
     return [person("criterion", `The evidence given for AC ${number} is not in ${evidence.file}.`)];
   if (status === "satisfied") return [];
   return [{ needs: "ci", kind: "criterion", message: `AC ${number} is proved only when ${job ?? "CI"} passes.`, job }];

@@ -84,17 +84,24 @@ function refuseWrongUse(request: ImplementRequest, options: ImplementOptions): v
   if (refusal) throw refusal;
 }
 
-/** A finished run answers the same request again for as long as its pull request is open, or its branch unmoved. */
+/** A finished run answers the same request again for as long as its branch is unmoved and its pull request open. */
 async function stillStands(
   state: State | undefined,
   request: ImplementRequest,
   { subject, options, services }: { subject: Subject; options: ImplementOptions; services: Services },
 ): Promise<boolean> {
-  if (options.again || !state?.workspace || needsAnotherPlan(state, basisOf({ subject, options }))) return false;
+  if (!state?.workspace || !state.head || needsAnotherPlan(state, basisOf({ subject, options }))) return false;
   // A result that nobody verified is no answer to a request that asks for it.
   if (options.verify && subject.criteria.length > 0 && !state.verified_tree) return false;
-  if (state.pull_request && "issue" in request)
-    return (await request.github.getPull(state.pull_request)).state === "open";
+  if (state.pull_request && "issue" in request) {
+    const pull = await request.github.getPull(state.pull_request);
+    if (pull.state !== "open") return false;
+    const commits = { head: pull.head.sha, origin: state.head };
+    if (commits.head === commits.origin || (await options.acceptsHead?.(state.pull_request, commits))) return true;
+    const message = `${formatItem(pull)} has changed since the last run finished, so another goes through it.`;
+    services.onEvent?.({ type: "warning", message });
+    return false;
+  }
   const { repository: root, branch, authority } = state.workspace;
   // Work that was left uncommitted has no commit to tell it by.
   const repository = authority.commit ? await findRepository(root, services).catch(() => undefined) : undefined;

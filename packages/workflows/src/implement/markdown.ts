@@ -10,13 +10,17 @@ import type { Criterion, Fix, Implementation, Round } from "./result.js";
 
 /** A run's report, with secrets redacted. With `isPublic` it leaves out where things are on this machine. */
 export function implementationMarkdown(result: Implementation, { isPublic = false } = {}): string {
-  const { issue, status, commits, stop, challenges } = result;
+  const { issue, status, commits, stop, challenges, work_packages } = result;
   const next = nextStep(result);
   return redact(
     sections(
       `## ${isNote(result) ? "Progress Note" : "Implementation Report"}${issue ? ` (issue #${issue.number})` : ""}`,
       lead(result),
       part("Blocker", stop?.cause === "blocker" && blocker(challenges, isPublic)),
+      part(
+        "Work Breakdown Coverage",
+        lines(work_packages.map(({ name, done }) => `${done ? "Done" : "**Left**"}: ${name}`)),
+      ),
       measured(result),
       part("Commits", lines(commits.map(({ sha, subject }) => `${sha.slice(0, 12)} ${subject}`))),
       captureMarkdown(result.capture, "### Captured Knowledge"),

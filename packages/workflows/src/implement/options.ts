@@ -1,5 +1,5 @@
 import type { WorkspaceMode } from "@planwerk/checks";
-import type { Attribution, GitHubClient } from "@planwerk/github";
+import type { Attribution, GitHubClient, ItemRef } from "@planwerk/github";
 import type { CaptureOptions } from "../capture/capture.js";
 import type { IssueContext } from "../issue/context.js";
 import type { ApprovalOptions } from "../plan/approval.js";
@@ -24,10 +24,13 @@ export interface ImplementOptions extends ApprovalOptions {
   specialists?: boolean;
   /** `false` starts another run on another branch, and pushes nothing unfinished. */
   resume?: boolean;
-  /** Does not answer with a finished run: another takes up the branch as it stands on origin. */
-  again?: boolean;
   /** The run to go on with. Defaults to the subject's latest. */
   runId?: string;
+  /**
+   * Asked when a finished run's pull request has moved from `origin` to `head`. With `true` that run's result, which
+   * describes `origin`, still answers. By default another run takes up the branch.
+   */
+  acceptsHead?(pull: ItemRef, commits: { head: string; origin: string }): Promise<boolean>;
 
   maxReviewIterations?: number;
   /** Has a read-only session judge the acceptance criteria. */

@@ -31,11 +31,15 @@ export async function pushWork({ run }: Job, { repository, workspace: { branch }
 /** Moves to origin's copy of the branch if another machine went on with it, and nothing here would be lost. Says if it did. */
 export async function catchUp({ run, remote }: Job, { repository, workspace }: Place): Promise<boolean> {
   const isShared = remote && workspace.mode !== "default-branch";
-  const tip = isShared && (await findCommit(repository, `refs/remotes/origin/${workspace.branch}`));
+  const tracking = `refs/remotes/origin/${workspace.branch}`;
+  const tip = isShared && (await findCommit(repository, tracking));
   if (!tip || seen(run).includes(tip)) return false;
   const head = await resolveCommit(repository, "HEAD");
   const isAhead = await isAncestor(repository, tip, head);
-  const losesNothing = isAhead || seen(run).includes(head) || (await isAncestor(repository, head, tip));
+  // An earlier run may have pushed it, before a fix or a rebase rewrote the branch.
+  const wasPushed = async (): Promise<boolean> =>
+    seen(run).includes(head) || (await repository.run(["rev-list", "--walk-reflogs", tracking, "--"])).includes(head);
+  const losesNothing = isAhead || (await isAncestor(repository, head, tip)) || (await wasPushed());
   // `--keep` refuses to touch a file that has uncommitted edits.
   const move = () => repository.attempt(["reset", "--quiet", "--keep", tip], { env: WITH_LARGE_FILES });
   if (!losesNothing || (!isAhead && !(await move()).ok)) return false;

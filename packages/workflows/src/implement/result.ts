@@ -74,6 +74,9 @@ export const Implementation = z.object({
   pushed: z.boolean().describe("Whether origin has that commit"),
   commits: z.array(z.object({ sha: z.string(), subject: z.string() })),
   concerns: z.array(Concern),
+  work_packages: z
+    .array(z.object({ name: z.string(), done: z.boolean() }))
+    .describe("The parts of the work, as the implementing session lists them"),
   criteria: z.array(Criterion),
   deviations: z.array(z.string()),
   noticed: z.array(z.string()).describe("Faults outside the task, which were left alone"),

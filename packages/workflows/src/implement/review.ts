@@ -16,31 +16,36 @@ import type { Fix, Round } from "./result.js";
 import type { Outcome, State } from "./state.js";
 
 /** Looks for code that the change can do without. */
-export async function simplify(job: Job, state: State): Promise<Outcome> {
-  const found = await withChange(job, state, (change) => look(job, change, [{ pass: simplifyPass }]));
-  return onward(job, state, { rounds: [...state.rounds, { kind: "simplify", ...found }] });
+export function simplify(job: Job, state: State): Promise<Outcome> {
+  return withChange(job, state, async (change) => {
+    // Here the verifier has a free slot. Beside a full fan-out, it or a finder would wait for one.
+    const withCriteria = job.options.review !== false;
+    const { found, verified } = await lookAndJudge(job, change, [{ pass: simplifyPass }], withCriteria);
+    return onward(job, state, { ...verified, rounds: [...state.rounds, { kind: "simplify", ...found }] });
+  });
 }
 
 /** The first round is the whole fan-out on the whole change. A later one attacks only the fixes. */
 export function review(job: Job, state: State): Promise<Outcome> {
   return withChange(job, state, async (change) => {
-    const isFirst = state.rounds.every(({ kind }) => kind !== "review");
-    // Beside the finders the verifier costs no time, and one session can then mend what both report.
-    const withCriteria = isFirst && job.options.verify && job.subject.criteria.length > 0;
-    const looking = isFirst
-      ? look(job, change)
-      : look(job, await fixesIn(change, state.rounds), [{ pass: adversarialPass }]);
-    const judging = withCriteria ? judge(job, change) : undefined;
-    await Promise.allSettled([looking, judging]);
-    const [found, judged] = [await looking, await judging];
-    const round: Round = {
-      kind: "review",
-      ...found,
-      fixes: [...found.fixes, ...fixesForUnmet(judged?.criteria ?? [])],
-    };
-    const verified = judged?.criteria && { criteria: judged.criteria, verified_tree: change.tree };
-    return onward(job, state, { ...verified, rounds: [...state.rounds, round] });
+    if (state.rounds.some(({ kind }) => kind === "review")) {
+      const found = await look(job, await fixesIn(change, state.rounds), [{ pass: adversarialPass }]);
+      return onward(job, state, { rounds: [...state.rounds, { kind: "review", ...found }] });
+    }
+    const { found, verified } = await lookAndJudge(job, change, undefined, !state.verified_tree);
+    // One session then mends what the finders and the verifier report.
+    const fixes = [...found.fixes, ...fixesForUnmet(verified?.criteria ?? state.criteria)];
+    return onward(job, state, { ...verified, rounds: [...state.rounds, { kind: "review", ...found, fixes }] });
   });
+}
+
+/** Beside a finder, the verifier costs no time. If it fails here, the `verify` stage tries again. */
+async function lookAndJudge(job: Job, change: Change, finders: readonly GatedFinder[] | undefined, mayJudge: boolean) {
+  const looking = look(job, change, finders);
+  const judging = mayJudge && job.options.verify && job.subject.criteria.length > 0 ? judge(job, change) : undefined;
+  await Promise.allSettled([looking, judging]);
+  const [found, judged] = [await looking, await judging];
+  return { found, verified: judged?.criteria && { criteria: judged.criteria, verified_tree: change.tree } };
 }
 
 /** Judges the criteria. Those that are not met get one session to meet them, and are judged again after it. */

@@ -36,6 +36,7 @@ export const Progress = z.object({
   report: z
     .object({ title: z.string(), summary: z.string(), deviations: z.array(z.string()), noticed: z.array(z.string()) })
     .optional(),
+  work_packages: Implementation.shape.work_packages.default([]),
   criteria: z.array(Criterion),
   /** Those that sessions raised. The measured ones are worked out at the end. */
   concerns: z.array(Concern),
@@ -50,6 +51,7 @@ export type Progress = z.infer<typeof Progress>;
 
 export const NO_PROGRESS: Omit<Progress, "models"> = {
   report: undefined,
+  work_packages: [],
   criteria: [],
   concerns: [],
   rounds: [],

@@ -45,8 +45,9 @@ export async function saveStopped(
       ? trying("The work was not published", publish())
       : trying("The branch was not read", describe()));
   }
-  if (state.commits.length > 0 || state.stop?.cause === "blocker")
-    await trying("The report was not posted", postReport(job, state));
+  // Without resuming nothing reads a note, and it would take the place of an earlier run's report.
+  const wantsNote = state.commits.length > 0 && job.options.resume !== false;
+  if (wantsNote || state.stop?.cause === "blocker") await trying("The report was not posted", postReport(job, state));
   return { state, rethrow };
 }
 

@@ -62,14 +62,16 @@ async function mergedWork(github: GitHubClient, issue: ItemRef): Promise<ItemRef
 }
 
 /** A finished run answers again, unless somebody has pushed to its branch since. Then all of the branch is reviewed. */
-async function build({ github, options, services }: Shipment, issue: IssueContext): Promise<Implementation> {
-  const run = (again: boolean) =>
-    implement({ issue, github }, { ...options.implement, allowUnelaborated: true, again }, services);
-  const result = await run(false);
-  const { stop, pull_request: pull, head: origin } = result;
-  if (stop || !pull || !origin) return result;
-  const head = (await github.getPull(pull)).head.sha;
-  return (await isDerived(pull, { head, origin }, services)) ? result : run(true);
+function build({ github, options, services }: Shipment, issue: IssueContext): Promise<Implementation> {
+  return implement(
+    { issue, github },
+    {
+      ...options.implement,
+      allowUnelaborated: true,
+      acceptsHead: (pull, commits) => isDerived(pull, commits, services),
+    },
+    services,
+  );
 }
 
 /** Several Sub Issues write to one log. */

@@ -1,10 +1,11 @@
 import { PlanwerkError } from "@planwerk/core";
-import type { Runner } from "@planwerk/runner";
 import type * as z from "zod";
 import { CachedPass } from "../cache/store.js";
 import { lastEvent } from "../runs/record.js";
 import { incompatibleRun, type Run } from "../runs/run.js";
 import { BOUNDS } from "./bounds.js";
+import { throughRunAll } from "./metered.js";
+import { resumingReaders } from "./resuming.js";
 import type { Services } from "./services.js";
 
 /** What a stage hands on. */
@@ -112,10 +113,11 @@ export async function drive<State, Name extends string>(
   }
 }
 
-/** Services whose sessions are accounted for in the run's record, which also holds their finished read-only passes. */
+/** Services whose sessions are accounted for in the run's record, so that no read-only pass is paid for twice. */
 export function recordedIn(run: Run, services: Services): Services {
   return {
     ...services,
+    runner: resumingReaders(services.runner, run),
     cache: {
       read: async (key) => run.recall(`pass/${key}`, CachedPass),
       write: async (key, pass) => run.keep(`pass/${key}`, pass),
@@ -131,18 +133,11 @@ export function recordedIn(run: Run, services: Services): Services {
 export async function stoppingAtLimits<T>(services: Services, work: (services: Services) => Promise<T>): Promise<T> {
   const { runner } = services;
   const errors: unknown[] = [];
-  const watched: Runner = {
-    preflight: () => runner.preflight(),
-    resolve: (tier) => runner.resolve(tier),
-    fingerprint: runner.fingerprint?.bind(runner),
-    usage: () => runner.usage(),
-    run: (request) => runner.run(request),
-    async runAll(requests) {
-      const outcomes = await runner.runAll(requests);
-      errors.push(...outcomes.flatMap((outcome) => (outcome.status === "failed" ? outcome.error : [])));
-      return outcomes;
-    },
-  };
+  const watched = throughRunAll(runner, async (requests) => {
+    const outcomes = await runner.runAll(requests);
+    errors.push(...outcomes.flatMap((outcome) => (outcome.status === "failed" ? outcome.error : [])));
+    return outcomes;
+  });
   const result = await work({ ...services, runner: watched });
   const limit = errors.find(isLimit);
   if (limit) throw limit;

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { PlanwerkError, redact } from "@planwerk/core";
 import {
   commitAll,
@@ -15,6 +14,7 @@ import {
 import { type Pass, resumeTask } from "@planwerk/prompts";
 import * as z from "zod";
 import type { Run } from "../runs/run.js";
+import { recordingId } from "./resuming.js";
 import { runPass, type Site } from "./run-pass.js";
 import type { Services } from "./services.js";
 
@@ -183,11 +183,6 @@ async function resumeOrStart<Input, Reply>(
     );
     if (result) return result;
   }
-  // The id is recorded only once the model has answered, so a session that is resumed has surely been given its task.
-  const sessionId = randomUUID();
-  const onEvent: Services["onEvent"] = (event) => {
-    if (event.type === "response-started" && run.recall(key, z.string()) !== sessionId) run.keep(key, sessionId);
-    services.onEvent?.(event);
-  };
+  const { sessionId, onEvent } = recordingId(run, key, services.onEvent);
   return runPass(pass, input, { ...site, sessionId }, { ...services, onEvent });
 }

@@ -5,23 +5,28 @@ import type { Services } from "./services.js";
 export function metered(services: Services): Services {
   const { runner } = services;
   const spent: PassUsage[] = [];
-  const meter: Runner = {
+  const meter = throughRunAll(runner, async (requests) => {
+    const outcomes = await runner.runAll(requests);
+    spent.push(...outcomes.flatMap((outcome) => (outcome.status === "done" ? outcome : outcome.error).usage ?? []));
+    return outcomes;
+  });
+  return { ...services, runner: { ...meter, usage: () => sumUsage(spent) } };
+}
+
+/** `runner`, with every session going through `runAll`. */
+export function throughRunAll(runner: Runner, runAll: Runner["runAll"]): Runner {
+  return {
     preflight: () => runner.preflight(),
     resolve: (tier) => runner.resolve(tier),
     fingerprint: runner.fingerprint?.bind(runner),
+    usage: () => runner.usage(),
+    runAll,
     async run(request) {
-      const [outcome] = await meter.runAll([request]);
+      const [outcome] = await runAll([request]);
       if (outcome?.status === "done") return outcome;
       throw outcome?.error;
     },
-    async runAll(requests) {
-      const outcomes = await runner.runAll(requests);
-      spent.push(...outcomes.flatMap((outcome) => (outcome.status === "done" ? outcome : outcome.error).usage ?? []));
-      return outcomes;
-    },
-    usage: () => sumUsage(spent),
   };
-  return { ...services, runner: meter };
 }
 
 /** Metered services that also keep the warnings that pass through them, for a result to list. */
