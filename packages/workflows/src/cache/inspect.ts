@@ -1,4 +1,4 @@
-import { readdir, rm, stat } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { usageError } from "@planwerk/core";
 import { type Environment, ifExists } from "@planwerk/core/fs";
 import { ageOf, type CacheEntry, DAY_MS, entryPath, passDirectory, readEntry } from "./store.js";
@@ -19,11 +19,10 @@ export interface CacheStats extends Tally {
 export async function cacheStats(env: Environment): Promise<CacheStats> {
   const ages = { day: 0, week: 0, month: 0, older: 0 };
   const stats: CacheStats = { directory: passDirectory(env), entries: 0, bytes: 0, ages, commands: {}, newest: [] };
-  for (const key of await listKeys(env)) {
-    const entry = await readEntry(entryPath(env, key));
+  for await (const { key, entry } of readEntries(env)) {
     if (!entry) continue;
     const { command, written_at, payload } = entry;
-    const { size } = await stat(entryPath(env, key));
+    const size = Buffer.byteLength(JSON.stringify(entry));
     stats.commands[command] ??= { entries: 0, bytes: 0 };
     for (const tally of [stats, stats.commands[command]]) {
       tally.entries++;
@@ -47,12 +46,23 @@ export async function inspectCache(env: Environment, prefix: string): Promise<Ca
 /** Removes every entry, or those of one command, and returns how many. */
 export async function clearCache(env: Environment, command?: string): Promise<number> {
   let removed = 0;
-  for (const key of await listKeys(env)) {
-    if (command && (await readEntry(entryPath(env, key)))?.command !== command) continue;
+  for await (const { key, entry } of readEntries(env)) {
+    if (command && entry?.command !== command) continue;
     await rm(entryPath(env, key), { force: true });
     removed++;
   }
   return removed;
+}
+
+/** Well below any limit on open files. */
+const READ_AT_ONCE = 64;
+
+async function* readEntries(env: Environment): AsyncGenerator<{ key: string; entry?: CacheEntry }> {
+  const keys = await listKeys(env);
+  const read = async (key: string) => ({ key, entry: await readEntry(entryPath(env, key)) });
+  for (let start = 0; start < keys.length; start += READ_AT_ONCE) {
+    yield* await Promise.all(keys.slice(start, start + READ_AT_ONCE).map(read));
+  }
 }
 
 async function listKeys(env: Environment): Promise<string[]> {
