@@ -1,5 +1,6 @@
 export { type Anchor, type Anchored, anchorFindings } from "./anchor.js";
 export { type CleanOptions, type CleanResult, cleanFindings } from "./clean.js";
+export { groupBy } from "./collections.js";
 export { type Comparable, type Comparison, compareReviews } from "./compare.js";
 export { type Diff, type DiffFile, type DiffHunk, type DiffLine, lineAfter, parseDiff } from "./diff.js";
 export { HygieneError } from "./error.js";

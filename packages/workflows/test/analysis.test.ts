@@ -1,30 +1,17 @@
 // The checks that the analyses make of a model's answers, with a runner that answers at once.
 import { readFileSync } from "node:fs";
-import { openRepository } from "@planwerk/git";
-import { sumUsage } from "@planwerk/runner";
 import { createRepository } from "@planwerk/testkit";
 import { startGitHub } from "@planwerk/testkit/github";
 import { gapAnalysis } from "@planwerk/workflows/gap-analysis";
 import { propose } from "@planwerk/workflows/propose";
 import { reviewPrepared } from "@planwerk/workflows/review-prepared";
-import { openLocalProject } from "@planwerk/workflows/stages";
 import { syncWiki } from "@planwerk/workflows/sync";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { projectOf } from "./project.js";
 
 const FEATURE = readFileSync(new URL("fixtures/feature.json", import.meta.url), "utf8");
 const NO_PATTERNS = { localPatterns: false };
-
-async function projectOf(files) {
-  const local = createRepository(files);
-  const project = await openLocalProject(await openRepository(local.dir, { env: local.env }));
-  onTestFinished(project.dispose);
-  const answering = (answer) => {
-    const run = (request) => ({ status: "done", model: "none", reply: request.reply.parse(answer(request)) });
-    return { env: local.env, runner: { runAll: async (all) => all.map(run), usage: () => sumUsage([]) } };
-  };
-  return { project, answering };
-}
 
 async function rewriter(text) {
   const { project, answering } = await projectOf({ ".planwerk/features/a.json": text });
@@ -114,9 +101,34 @@ test.each([
   await fc.assert(fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 3 }), holds), { seed: 7, numRuns: 80 });
 });
 
+test("a file in another encoding is not rewritten, which would destroy its letters", async () => {
+  const rewrite = await rewriter(Buffer.from(FEATURE.replace("coupon", "coupön"), "latin1"));
+  expect((await rewrite(set("description", "Fine."))).rewrite_refused).toContain("save it as UTF-8");
+});
+
+test("a feature file that is damaged in any way is either examined or named", async () => {
+  const piece = fc.constantFrom("", "[", "]", "{", "}", '"', ",", "null", "\\", "/*", "\r", "\uFEFF", "1e999", '"id":');
+  const damage = fc.tuple(fc.nat(FEATURE.length), fc.nat(30), piece, fc.constantFrom(1, 1, 1, 2, 20_000));
+  const texts = fc
+    .sample(damage, { seed: 11, numRuns: 150 })
+    .map(([at, cut, text, times]) => FEATURE.slice(0, at) + text.repeat(times) + FEATURE.slice(at + cut));
+  const files = texts.map((text, index) => [`.planwerk/completed/${index}.json`, text]);
+  const { project, answering } = await projectOf(Object.fromEntries(files));
+  const services = answering(() => ({ summary: "", gaps: [] }));
+  const { features, warnings } = await gapAnalysis(project, { knowledge: NO_PATTERNS }, services);
+  expect(features.length + warnings.length).toBe(texts.length);
+  expect(Math.min(features.length, warnings.length)).toBeGreaterThan(5);
+  for (const warning of warnings)
+    expect(warning).toMatch(/json is not a feature file: (line \d+, column \d+|it is nested)/);
+
+  const limited = gapAnalysis(project, { maxSessions: 5 }, services);
+  await expect(limited).rejects.toMatchObject({ kind: "usage", message: expect.stringContaining("the limit is 5") });
+});
+
 test("each kind of broken feature file is named with its cause", async () => {
   const broken = {
     comma: ['{\r\n  "feature_id": "A-1",\r\n}', "line 3, column 1: property name expected"],
+    deep: ["[".repeat(50_000), "it is nested more than 200 levels deep"],
     empty: ["", "line 1, column 1: value expected"],
     fenced: ["```json\n{}\n```", "it starts with a Markdown code fence"],
     typed: [

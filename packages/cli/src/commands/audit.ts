@@ -3,11 +3,9 @@ import { Severity } from "@planwerk/hygiene";
 import { AUDIT_VERDICTS } from "@planwerk/hygiene/report";
 import {
   type AuditOptions,
-  type AuditPreview,
   audit,
   auditIssues,
   auditMarkdown,
-  byFolder,
   coverageLine,
   previewAudit,
 } from "@planwerk/workflows/audit";
@@ -28,7 +26,7 @@ import {
   type WikiFlags,
 } from "../flags/knowledge.js";
 import { addProjectArgument, type LocalFlags } from "../flags/local.js";
-import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags } from "../flags/model.js";
+import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags, sessionLimit } from "../flags/model.js";
 import { addReportFlags, type ReportFlags } from "../flags/report.js";
 import { oneOf, repeatable } from "../flags/values.js";
 import { githubFor } from "../github.js";
@@ -38,7 +36,7 @@ import { knowledgeOptions } from "../knowledge.js";
 import { type OpenProject, withProject } from "../project.js";
 import { exitCodeOf, printReport, reportSettings } from "../report.js";
 import { surroundings, withServices } from "../services.js";
-import { columns } from "../terminal/columns.js";
+import { describeAuditPlan } from "../terminal/plans.js";
 
 interface Flags
   extends LocalFlags,
@@ -55,9 +53,6 @@ interface Flags
   issueMinSeverity?: Severity;
   dryRun?: boolean;
 }
-
-/** About 8 MB of source. Beyond it, a run that was started by mistake is expensive. */
-const MAX_PARTS_WITHOUT_BUDGET = 50;
 
 export function define(command: Command, action: Action): void {
   addProjectArgument(command)
@@ -103,9 +98,8 @@ async function runAudit(invocation: Invocation<Flags>, opened: OpenProject): Pro
   const gate = captureOptions(invocation, { config, knowledge: scope.knowledge });
   const rejections = remote && (async () => recentRejections(await githubFor(invocation, remote.host), remote));
   const capture = gate && { ...gate, rejections };
-  const maxParts = invocation.flags.maxCost === undefined ? MAX_PARTS_WITHOUT_BUDGET : undefined;
   return withServices(invocation, config, async (services) => {
-    const result = await audit(project, { ...scope, capture, maxParts }, services);
+    const result = await audit(project, { ...scope, capture, ...sessionLimit(invocation.flags) }, services);
     await printReport(invocation, result, settings, {
       title: `Audit: ${project.name}`,
       verdictName: AUDIT_VERDICTS[result.verdict],
@@ -122,28 +116,6 @@ async function runAudit(invocation: Invocation<Flags>, opened: OpenProject): Pro
 async function showPlan(invocation: Invocation<Flags>, opened: OpenProject): Promise<ExitCode> {
   const preview = await previewAudit(opened.project, await scopeOf(invocation, opened), surroundings(invocation));
   if (reportSettings(invocation.flags, opened.config.audit).format === "json") invocation.printJson(preview);
-  else invocation.print(printable(describePreview(preview)));
+  else invocation.print(printable(describeAuditPlan(preview)));
   return EXIT.done;
-}
-
-function describePreview({ parts, shared_bytes, left_out, knowledge }: AuditPreview): string {
-  const kb = (bytes: number): string => `${(bytes / 1024).toFixed(1)} KB`;
-  const rows = parts.map(({ files, file_bytes }, index) => [
-    String(index + 1),
-    String(files.length),
-    kb(file_bytes),
-    files[0] ?? "",
-  ]);
-  const files = new Set(parts.flatMap((part) => part.files)).size;
-  const total = ["Total", String(files), kb(parts.reduce((sum, { file_bytes }) => sum + file_bytes, 0)), ""];
-  return [
-    parts.length > 0 ? columns([["Part", "Files", "Size", "First file"], ...rows, total]) : "Nothing to audit.",
-    [
-      `Every part shares ${kb(shared_bytes)} of instructions and patterns (${knowledge.patterns}).`,
-      ...knowledgeNotes(knowledge),
-    ].join("\n"),
-    columns(byFolder(left_out).map(({ status, path, reason }) => [status, `${path} (${reason})`])),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
 }

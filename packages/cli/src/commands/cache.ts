@@ -2,7 +2,7 @@ import { type CacheStats, cacheStats, clearCache, inspectCache } from "@planwerk
 import type { Command } from "commander";
 import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import type { Action } from "../invocation.js";
-import { columns } from "../terminal/columns.js";
+import { columns, kb } from "../terminal/columns.js";
 
 export function define(command: Command, action: Action): void {
   addFormatFlag(command.command("stats", { isDefault: true }), ["text", "json"])
@@ -27,12 +27,11 @@ export function define(command: Command, action: Action): void {
 }
 
 function describe({ directory, entries, bytes, ages, commands, newest }: CacheStats): string {
-  const size = (count: number): string => `${(count / 1024).toFixed(1)} KB`;
   if (entries === 0) return `0 entries in ${directory}`;
   return [
-    `${entries} ${entries === 1 ? "entry" : "entries"}, ${size(bytes)}, in ${directory}`,
+    `${entries} ${entries === 1 ? "entry" : "entries"}, ${kb(bytes)}, in ${directory}`,
     `Up to a day old: ${ages.day}. A week: ${ages.week}. A month: ${ages.month}. Older: ${ages.older}.`,
-    columns(Object.entries(commands).map(([name, tally]) => [name, String(tally.entries), size(tally.bytes)])),
+    columns(Object.entries(commands).map(([name, tally]) => [name, String(tally.entries), kb(tally.bytes)])),
     columns(newest.map(({ key, written_at, pass }) => [key.slice(0, 12), written_at, pass])),
   ].join("\n\n");
 }

@@ -7,7 +7,7 @@ import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import { addIssueFlags, type IssueFlags } from "../flags/issues.js";
 import { addPatternFlags, addWikiFlags, type PatternFlags, type WikiFlags } from "../flags/knowledge.js";
 import { addProjectArgument, type LocalFlags } from "../flags/local.js";
-import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags } from "../flags/model.js";
+import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags, sessionLimit } from "../flags/model.js";
 import type { Action, Invocation } from "../invocation.js";
 import { issueFiler } from "../issues.js";
 import { knowledgeOptions } from "../knowledge.js";
@@ -39,8 +39,9 @@ async function run(invocation: Invocation<Flags>, opened: OpenProject): Promise<
   const { project, config, clone } = opened;
   const knowledge = await knowledgeOptions(invocation, { config, repository: project.remote, atBase: !clone });
   const file = await issueFiler(invocation, project);
+  const options = { ...featureChoice(invocation, opened), ...sessionLimit(invocation.flags), knowledge };
   return withServices(invocation, config, async (services) => {
-    const result = await gapAnalysis(project, { ...featureChoice(invocation, opened), knowledge }, services);
+    const result = await gapAnalysis(project, options, services);
     printResult(invocation, result, () => gapsMarkdown(result, attribution("Analysed by", result.models)));
     await file?.(gapIssues(result), result.models, services);
     return result.complete ? EXIT.done : EXIT.unfinished;

@@ -2,8 +2,8 @@ import { usageError } from "@planwerk/core";
 import { footer } from "@planwerk/github";
 import { Severity } from "@planwerk/hygiene";
 import {
+  filterPrepared,
   openImprovementPull,
-  type PreparedReview,
   preparedMarkdown,
   reviewPrepared,
 } from "@planwerk/workflows/review-prepared";
@@ -14,7 +14,7 @@ import { addFeatureFlags, type FeatureFlags, featureChoice } from "../flags/feat
 import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import { addPatternFlags, addWikiFlags, type PatternFlags, type WikiFlags } from "../flags/knowledge.js";
 import { addProjectArgument, type LocalFlags } from "../flags/local.js";
-import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags } from "../flags/model.js";
+import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags, sessionLimit } from "../flags/model.js";
 import { oneOf, text } from "../flags/values.js";
 import type { Action, Invocation } from "../invocation.js";
 import { knowledgeOptions } from "../knowledge.js";
@@ -59,7 +59,12 @@ async function run(invocation: Invocation<Flags>, opened: OpenProject): Promise<
   const { createPr, prBranch: branch, prBase: base, minSeverity } = invocation.flags;
   const knowledge = await knowledgeOptions(invocation, { config, repository: project.remote, atBase: !clone });
   const target = createPr ? await githubOf(invocation, project, "--create-pr") : undefined;
-  const options = { ...featureChoice(invocation, opened), knowledge, rewrite: createPr };
+  const options = {
+    ...featureChoice(invocation, opened),
+    ...sessionLimit(invocation.flags),
+    knowledge,
+    rewrite: createPr,
+  };
   const result = await withServices(invocation, config, (services) => reviewPrepared(project, options, services));
   try {
     const signed = footer("Rewritten by", { ...credit(invocation.command), model: result.models[0] });
@@ -73,17 +78,8 @@ async function run(invocation: Invocation<Flags>, opened: OpenProject): Promise<
       ));
   } finally {
     // The review is paid for, whatever became of the pull request.
-    const shown = onlyFrom(minSeverity, result);
+    const shown = filterPrepared(result, minSeverity);
     printResult(invocation, shown, () => preparedMarkdown(shown, attribution("Reviewed by", result.models)));
   }
   return result.complete && !result.written?.skipped.length ? EXIT.done : EXIT.unfinished;
-}
-
-function onlyFrom(least: Severity = "INFO", result: PreparedReview): PreparedReview {
-  const shown = Severity.options.slice(0, Severity.options.indexOf(least) + 1);
-  const features = result.features.map((feature) => ({
-    ...feature,
-    findings: feature.findings.filter(({ severity }) => shown.includes(severity)),
-  }));
-  return { ...result, features };
 }

@@ -7,7 +7,6 @@ import {
   previewReview,
   type Review,
   type ReviewOptions,
-  type ReviewPreview,
   readReviewHistory,
   review,
   reviewMarkdown,
@@ -36,7 +35,7 @@ import { knowledgeOptions } from "../knowledge.js";
 import { addPostFlags, type PostFlags, postAndTell, postTarget } from "../posting.js";
 import { exitCodeOf, printReport, reportSettings } from "../report.js";
 import { surroundings, withServices } from "../services.js";
-import { columns } from "../terminal/columns.js";
+import { describeReviewPlan } from "../terminal/plans.js";
 
 interface Flags
   extends ChangeFlags,
@@ -159,7 +158,7 @@ async function showPlan(invocation: Invocation<Flags>, opened: OpenChange): Prom
     if (flags.format === "json") printJson({ prompt });
     else print(printable(prompt) || "Nothing to review.");
   } else if (json) printJson(previewReview(plan, options));
-  else print(printable(describePreview(previewReview(plan, options))));
+  else print(printable(describeReviewPlan(previewReview(plan, options))));
   return EXIT.done;
 }
 
@@ -167,26 +166,4 @@ function coverageNotes({ coverage }: Review): string[] {
   return (coverage?.entries ?? []).map(({ rating, function: name, file, uncovered_paths = [], e2e_gap }) =>
     [`${rating} ${name} (${file})`, ...uncovered_paths, e2e_gap].filter(Boolean).join("; "),
   );
-}
-
-function describePreview({ sessions, skipped, left_out }: ReviewPreview): string {
-  const kb = (bytes: number): string => `${(bytes / 1024).toFixed(1)} KB`;
-  const total = (key: "input_bytes" | "cached_bytes"): string => kb(sessions.reduce((sum, one) => sum + one[key], 0));
-  const rows = sessions.map((one) => [one.pass, String(one.files.length), kb(one.input_bytes), kb(one.cached_bytes)]);
-  const costs = [
-    ["Pass", "Files", "Input", "Of it cached"],
-    ...rows,
-    ["Total", "", total("input_bytes"), total("cached_bytes")],
-  ];
-  const files = [...new Set(sessions.flatMap((session) => session.files))];
-  return [
-    sessions.length > 0 ? columns(costs) : "Nothing to review.",
-    skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`).join("\n"),
-    columns([
-      ...files.map((path) => ["review", path]),
-      ...left_out.map(({ status, path, reason }) => [status, `${path} (${reason})`]),
-    ]),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
 }

@@ -24,3 +24,10 @@ export function addCacheFlags(command: Command): Command {
     .option("--no-cache", "neither read nor write the cache")
     .option("--cache-max-age <duration>", "ignore older entries; 0 keeps them for ever (default: 720h)", duration);
 }
+
+/** For an audit about 8 MB of source. Beyond it, a run that was started by mistake is expensive. */
+const MAX_SESSIONS_WITHOUT_BUDGET = 50;
+
+export function sessionLimit({ maxCost }: ModelFlags): { maxSessions?: number } {
+  return maxCost === undefined ? { maxSessions: MAX_SESSIONS_WITHOUT_BUDGET } : {};
+}

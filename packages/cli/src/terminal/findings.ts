@@ -80,7 +80,7 @@ function omissions({ findings, passes, files }: Report, shown: readonly Finding[
       .filter(({ status, reason }) => status === "done" && reason)
       .map(({ name, reason }) => `${name}: ${reason}`),
     ...leftOut.slice(0, MAX_LISTED_FILES).map(({ path, reason }) => `Not reviewed: ${path} (${reason})`),
-    ...(unlisted > 0 ? [`Not reviewed: ${unlisted} more, which --format markdown lists`] : []),
+    ...(unlisted > 0 ? [`Not reviewed: ${unlisted} more, which --format json lists`] : []),
     ...(hidden > 0 ? [`Findings hidden by the filters: ${hidden}`] : []),
   ];
 }

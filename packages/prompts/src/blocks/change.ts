@@ -1,3 +1,4 @@
+import { groupBy } from "@planwerk/hygiene";
 import { section, sections, untrusted } from "../text.js";
 import { diffLegend, oneLine } from "./diff.js";
 import { type EarlierReviews, earlierReviewsBlock } from "./earlier-reviews.js";
@@ -59,12 +60,8 @@ function someOf(paths: readonly string[]): string {
 }
 
 function byFolder(paths: readonly string[]): string {
-  const folders = new Map<string, string[]>();
-  for (const path of paths) {
-    const cut = path.lastIndexOf("/") + 1;
-    const names = folders.get(path.slice(0, cut)) ?? [];
-    names.push(oneLine(path.slice(cut)));
-    folders.set(path.slice(0, cut), names);
-  }
-  return [...folders].map(([folder, names]) => `${oneLine(folder) || "./"}: ${names.join(", ")}`).join("\n");
+  const folders = groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/") + 1));
+  const names = (folder: string, files: readonly string[]): string =>
+    files.map((path) => oneLine(path.slice(folder.length))).join(", ");
+  return [...folders].map(([folder, files]) => `${oneLine(folder) || "./"}: ${names(folder, files)}`).join("\n");
 }

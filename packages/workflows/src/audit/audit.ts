@@ -1,4 +1,4 @@
-import { usageError } from "@planwerk/core";
+import { redact } from "@planwerk/core";
 import { type FileRecord, REPORT_VERSION, verdictOf } from "@planwerk/hygiene";
 import { auditPass, type FinderReply } from "@planwerk/prompts";
 import { type CaptureMaterial, type CaptureOptions, captureKnowledge } from "../capture/capture.js";
@@ -9,14 +9,14 @@ import { recordKnowledge } from "../stages/knowledge-record.js";
 import { metered } from "../stages/metered.js";
 import type { Project } from "../stages/project.js";
 import { recommend } from "../stages/recommendation.js";
+import { withSafeNames } from "../stages/secret-names.js";
 import type { Services } from "../stages/services.js";
+import { checkSessionLimit, type SessionLimit } from "../stages/session-limit.js";
 import { type AuditPlan, type AuditScope, planAudit } from "./plan.js";
 import { readParts } from "./read-parts.js";
 import type { Audit } from "./result.js";
 
-export interface AuditOptions extends AuditScope {
-  /** Refuses to start more sessions than this. */
-  maxParts?: number;
+export interface AuditOptions extends AuditScope, SessionLimit {
   /** With a wiki, proposes pages from the findings. */
   capture?: CaptureOptions & Pick<CaptureMaterial, "rejections">;
 }
@@ -25,15 +25,8 @@ export interface AuditOptions extends AuditScope {
 export async function audit(project: Project, options: AuditOptions, given: Services): Promise<Audit> {
   const services = metered(given);
   const plan = await planAudit(project, options, services);
-  if (plan.parts.length > (options.maxParts ?? Number.POSITIVE_INFINITY)) {
-    const message = `The audit would take ${plan.parts.length} sessions, and without a budget the limit is ${options.maxParts}.`;
-    throw usageError(
-      "audit.too-large",
-      message,
-      "Set --max-cost, or narrow it with --path. --dry-run shows the parts.",
-    );
-  }
-  const examined = await examineParts(project, plan, services);
+  checkSessionLimit(plan.parts.length, options, "narrow it with --path. --dry-run shows the parts.");
+  const examined = withSafeNames(await examineParts(project, plan, services));
   const verdict = verdictOf(examined);
   const material = { origin: project.name, findings: examined.findings, rejections: options.capture?.rejections };
   const capture =
@@ -78,7 +71,7 @@ async function examineParts(
       // A long file is in several parts, and is audited only if none of them was left out.
       files: [...new Map([...found.files, ...leftOut].map((file) => [file.path, file])).values()],
       models: found.models,
-      warnings: [...warnings, ...clean.warnings],
+      warnings: [...warnings, ...clean.warnings].map(redact),
     };
   } finally {
     await briefing.dispose();

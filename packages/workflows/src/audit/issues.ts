@@ -1,13 +1,13 @@
-import { type Finding, filterFindings, isCounted, isUngrounded, type Severity } from "@planwerk/hygiene";
+import { type Finding, filterFindings, groupBy, isCounted, isUngrounded, type Severity } from "@planwerk/hygiene";
 import { renderFinding } from "@planwerk/hygiene/report";
 import { sections } from "@planwerk/prompts";
 import type { IssueDraft } from "../filing/known.js";
-import { groupBy } from "../stages/group-by.js";
 
 /** One issue for each pattern and file. A finding that does not count, or whose code was not found, gets none. */
 export function auditIssues(findings: readonly Finding[], minSeverity: Severity = "WARNING"): IssueDraft[] {
   const worthy = filterFindings(findings, { minSeverity }).filter((one) => isCounted(one) && !isUngrounded(one));
-  return groupBy(worthy, ({ pattern, title, file }) => `${pattern || title}\0${file}`).map((group) => {
+  const groups = groupBy(worthy, ({ pattern, title, file }) => `${pattern || title}\0${file}`);
+  return [...groups.values()].map((group) => {
     const [{ severity, pattern, title, file, line, problem }] = group;
     const place = file && ` (${file}${line ? `:${line}` : ""})`;
     return {

@@ -3,6 +3,7 @@ import { auditPass, promptText } from "@planwerk/prompts";
 import { briefSessions } from "../stages/briefing.js";
 import { type KnowledgeRecord, recordKnowledge } from "../stages/knowledge-record.js";
 import type { Project } from "../stages/project.js";
+import { withSafePaths } from "../stages/secret-names.js";
 import type { Surroundings } from "../stages/services.js";
 import { type AuditScope, planAudit } from "./plan.js";
 
@@ -27,11 +28,11 @@ export async function previewAudit(
   for (const message of [...knowledge.warnings, ...warnings]) surroundings.onEvent?.({ type: "warning", message });
   return {
     parts: parts.map((part) => ({
-      files: part.map(({ path }) => path),
+      files: withSafePaths(part).map(({ path }) => path),
       file_bytes: part.reduce((sum, { bytes }) => sum + bytes, 0),
     })),
     shared_bytes: Buffer.byteLength(promptText(auditPass.prompt({ files: [], guidance }))),
-    left_out: excluded,
+    left_out: withSafePaths(excluded),
     knowledge: recordKnowledge(knowledge),
   };
 }

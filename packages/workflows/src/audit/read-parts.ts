@@ -2,6 +2,7 @@ import type { TreeReader } from "@planwerk/git";
 import type { FileRecord } from "@planwerk/hygiene";
 import { type AuditInput, auditPass, type Excerpt, type FinderReply, type Guidance } from "@planwerk/prompts";
 import type { RunnerError } from "@planwerk/runner";
+import { whyNotShown } from "../stages/binaries.js";
 import type { Batch } from "../stages/fan-out.js";
 import type { PassOutcome } from "../stages/run-pass.js";
 import type { Piece } from "./plan.js";
@@ -31,7 +32,7 @@ export async function* readParts(
     const excerpts = part.flatMap((piece, position) => {
       const text = texts[position];
       const lines = text?.replace(/\r?\n$/, "").split(/\r?\n/) ?? [];
-      const left = whyLeftOut(text, lines);
+      const left = whyLeftOut(piece.path, text, lines);
       if (left && piece.index === 0) leftOut.push({ path: piece.path, ...left });
       return left ? [] : stretchOf(lines, piece);
     });
@@ -50,9 +51,14 @@ function endsTheRun({ kind, code }: RunnerError): boolean {
   return kind === "usage" || ["runner.budget", "runner.rate-limit", "runner.no-credit"].includes(code);
 }
 
-function whyLeftOut(text: string | undefined, lines: readonly string[]): Omit<FileRecord, "path"> | undefined {
+function whyLeftOut(
+  path: string,
+  text: string | undefined,
+  lines: readonly string[],
+): Omit<FileRecord, "path"> | undefined {
   if (text === undefined) return { status: "unreviewed", reason: "git could not read it" };
-  if (text.includes("\0")) return { status: "excluded", reason: "binary" };
+  const binary = text.includes("\0") && whyNotShown(path, text);
+  if (binary) return binary;
   return lines.some(({ length }) => length > LONGEST_LINE) ? { status: "excluded", reason: "minified" } : undefined;
 }
 

@@ -4,7 +4,6 @@ import { cacheDirectory, type Environment, makePrivateDirectory } from "@planwer
 import { defaultBranch, gitVersion, openRepository, resolveCommit } from "@planwerk/git";
 import type { GitHubClient } from "@planwerk/github";
 import { MINIMUM_CLAUDE_VERSION, type Runner } from "@planwerk/runner";
-import * as z from "zod";
 
 export interface Diagnosis {
   name: string;
@@ -19,7 +18,7 @@ export interface Patient {
   env: Environment;
   signal?: AbortSignal;
   runner(): Promise<Runner>;
-  github(): Promise<Pick<GitHubClient, "host" | "graphql">>;
+  github(): Promise<Pick<GitHubClient, "host" | "getViewerLogin">>;
   loadConfig(): Promise<unknown>;
 }
 
@@ -39,8 +38,7 @@ export function doctor({ cwd, env, signal, runner, github, loadConfig }: Patient
     diagnose("config", "failed", () => loadConfig().then(() => "no problems")),
     diagnose("GitHub", "warning", async () => {
       const client = await github();
-      const answer = await client.graphql("query Viewer { viewer { login } }", {});
-      return `${z.object({ viewer: z.object({ login: z.string() }) }).parse(answer).viewer.login} on ${client.host}`;
+      return `${await client.getViewerLogin()} on ${client.host}`;
     }),
     diagnose("cache", "warning", async () => {
       await makePrivateDirectory(cacheDirectory(env));

@@ -1,5 +1,5 @@
 import { createPublisher, type GitHubClient, type Issue, type RepoRef } from "@planwerk/github";
-import { groupBy } from "../stages/group-by.js";
+import { groupBy } from "@planwerk/hygiene";
 import type { Services } from "../stages/services.js";
 import { type IssueDraft, issueAsKnown, type KnownWork, matchKnown, titleKey } from "./known.js";
 
@@ -23,7 +23,7 @@ export async function fileIssues(
   services: Services,
 ): Promise<{ filed: Issue[]; known: Map<IssueDraft, KnownWork> }> {
   const tell = (message: string): void => services.onEvent?.({ type: "step", message });
-  const distinct = groupBy(drafts, ({ title }) => titleKey(title)).map(joined);
+  const distinct = [...groupBy(drafts, ({ title }) => titleKey(title)).values()].map(joined);
   const issues = dedupe && distinct.length > 0 ? await github.listIssues(repository) : [];
   const known = await matchKnown(distinct, issues.map(issueAsKnown), cwd, services);
   for (const [draft, { title, standing }] of known) tell(`Left out "${draft.title}". It is ${standing}: ${title}`);

@@ -6,10 +6,9 @@ import type * as z from "zod";
 import type { IssueDraft } from "../filing/known.js";
 import { byRank, numberer } from "../stages/analysis.js";
 import { plainPath } from "../stages/cited-paths.js";
-import { examineFeatures } from "../stages/feature-report.js";
-import { chooseFeatures, type Feature, type FeatureChoice } from "../stages/feature-spec.js";
+import { examineFeatures, type FeatureOptions } from "../stages/feature-report.js";
+import { chooseFeatures, type Feature } from "../stages/feature-spec.js";
 import { pathOf } from "../stages/json-file.js";
-import type { KnowledgeOptions } from "../stages/knowledge.js";
 import { recorded } from "../stages/metered.js";
 import type { Project } from "../stages/project.js";
 import type { Services } from "../stages/services.js";
@@ -18,9 +17,7 @@ import { Gap, type GapAnalysis } from "./result.js";
 
 type Reported = z.infer<typeof ReportedGap>;
 
-export interface GapOptions extends FeatureChoice {
-  knowledge?: KnowledgeOptions;
-}
+export type GapOptions = FeatureOptions;
 
 /** Compares the features in `.planwerk/completed` with the code. It returns data, and neither prints nor files. */
 export async function gapAnalysis(project: Project, options: GapOptions, given: Services): Promise<GapAnalysis> {
@@ -31,7 +28,7 @@ export async function gapAnalysis(project: Project, options: GapOptions, given: 
     project,
     features,
     {
-      knowledge: options.knowledge,
+      ...options,
       cached: true,
       job: ({ text, data }, name, guidance) => ({
         pass: gapPass(name, promisesOf(data)),
@@ -45,7 +42,8 @@ export async function gapAnalysis(project: Project, options: GapOptions, given: 
   const entries: GapAnalysis["features"] = [];
   for (const { feature, entry, reply } of examined) {
     const checked = await Promise.all((reply?.gaps ?? []).map((gap) => checkedGap(gap, feature, project.files)));
-    const gaps = checked.map((gap) => placedGap(gap, feature));
+    const promises = new Map(promisesOf(feature.data).map((promise) => [promise.pointer, promise]));
+    const gaps = checked.map((gap) => placedGap(gap, feature, promises.get(gap.source) as Promised));
     gaps.sort(byRank(Gap.shape.severity.options, ({ severity }) => severity));
     entries.push({ ...entry, gaps: gaps.map((gap) => ({ id: nextId(gap.severity), ...gap })) });
   }
@@ -91,8 +89,11 @@ async function checkedGap(gap: Reported, { data }: Feature, files: TreeReader): 
 }
 
 /** The model says which promise is broken. The kind and the severity follow from the file. */
-function placedGap({ source, issue_title, ...gap }: Reported, { path, data }: Feature): Omit<Gap, "id"> {
-  const { type, severity, text } = promisesOf(data).find(({ pointer }) => pointer === source) as Promised;
+function placedGap(
+  { source, issue_title, ...gap }: Reported,
+  { path, data }: Feature,
+  { type, severity, text }: Promised,
+): Omit<Gap, "id"> {
   const body = sections(
     `**Severity**: ${severity}`,
     section("Description", contain(gap.description)),

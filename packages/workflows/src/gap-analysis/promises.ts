@@ -1,5 +1,6 @@
+import { groupBy } from "@planwerk/hygiene";
 import { type FeatureSpec, sameWord } from "../stages/feature-spec.js";
-import type { Gap } from "./result.js";
+import { Gap } from "./result.js";
 
 /** One thing that a feature file says was delivered. */
 export interface Promised extends Pick<Gap, "type" | "severity"> {
@@ -12,8 +13,10 @@ const WITHDRAWN = /^\s*(?:cancell?ed|skipped|dropped|won'?t.?(?:do|fix))\s*$/i;
 /** Every criterion, scenario, planned test and task, with the severity that its absence would have. */
 export function promisesOf(spec: FeatureSpec): Promised[] {
   const requirements = spec.requirements ?? [];
+  const byId = groupBy(requirements, ({ id }) => id);
+  const severities = new Map([...byId].map(([id, same]) => [id, worstOf(same.map(severityOf))]));
   const severityFor = (ids: readonly (string | null | undefined)[]): Gap["severity"] =>
-    severityOf(requirements.filter(({ id }) => id && ids.includes(id)).map(({ priority }) => priority));
+    worstOf(ids.flatMap((id) => (id && severities.get(id)) || []));
   const words = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join(" | ");
 
   const criteria = (spec.stories ?? []).flatMap((story, s) =>
@@ -27,7 +30,7 @@ export function promisesOf(spec: FeatureSpec): Promised[] {
     ),
   );
   const scenarios = requirements.flatMap(({ description, priority, scenarios }, r): Promised[] => {
-    const kind = { type: "missing_scenario", severity: severityOf([priority]) } as const;
+    const kind = { type: "missing_scenario", severity: severityOf({ priority }) } as const;
     // A requirement without scenarios is its own promise.
     if (!scenarios?.length) return [{ ...kind, pointer: `requirements[${r}]`, text: words(description) }];
     return scenarios.map(({ name, when, then, and_then }, s) => ({
@@ -59,7 +62,11 @@ export function promisesOf(spec: FeatureSpec): Promised[] {
   return [...criteria, ...scenarios, ...tests, ...tasks];
 }
 
-function severityOf(priorities: readonly (string | null | undefined)[]): Gap["severity"] {
-  if (priorities.some((priority) => sameWord(priority, "critical"))) return "CRITICAL";
-  return priorities.length > 0 && priorities.every((priority) => sameWord(priority, "low")) ? "INFO" : "WARNING";
+function severityOf({ priority }: { priority?: string | null }): Gap["severity"] {
+  if (sameWord(priority, "critical")) return "CRITICAL";
+  return sameWord(priority, "low") ? "INFO" : "WARNING";
+}
+
+function worstOf(severities: readonly Gap["severity"][]): Gap["severity"] {
+  return Gap.shape.severity.options.find((severity) => severities.includes(severity)) ?? "WARNING";
 }

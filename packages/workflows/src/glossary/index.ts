@@ -1,14 +1,14 @@
-import { treeContains } from "@planwerk/git";
+import { groupBy } from "@planwerk/hygiene";
 import { containLine } from "@planwerk/hygiene/report";
 import { loadRules } from "@planwerk/patterns";
 import { GlossaryReply, glossaryPass, section, sections } from "@planwerk/prompts";
 import type * as z from "zod";
 import { Analysis } from "../stages/analysis.js";
-import { groupBy } from "../stages/group-by.js";
 import { recorded } from "../stages/metered.js";
 import type { Project } from "../stages/project.js";
 import { runPass } from "../stages/run-pass.js";
 import type { Services } from "../stages/services.js";
+import { unusedTerms } from "./unused.js";
 
 export const Glossary = Analysis.extend(GlossaryReply.shape);
 export type Glossary = z.infer<typeof Glossary>;
@@ -20,11 +20,15 @@ export async function glossary(project: Project, given: Services): Promise<Gloss
   const current = (await loadRules(files, { paths: [] })).glossary?.text;
   const { reply, model } = await runPass(glossaryPass, { current }, { cwd: repository.root, tree }, services);
 
+  const entries = [...groupBy(reply.terms, ({ term }) => term.toLowerCase()).values()].map(([first]) => first);
+  const unused = await unusedTerms(
+    files,
+    entries.map(({ term }) => term),
+  );
   const terms: Glossary["terms"] = [];
-  for (const [entry] of groupBy(reply.terms, ({ term }) => term.toLowerCase())) {
+  for (const entry of entries) {
     const avoid = entry.avoid.filter((word) => word.toLowerCase() !== entry.term.toLowerCase());
-    if (await treeContains(repository, tree, spellings(entry.term), { ignoreCase: true }))
-      terms.push({ ...entry, avoid });
+    if (!unused.has(entry.term)) terms.push({ ...entry, avoid });
     else services.warn(`"${entry.term}" was dropped: the repository does not use it.`);
   }
   const { warnings, runner } = services;
@@ -38,13 +42,4 @@ export function glossaryMarkdown({ name, description, terms }: Glossary): string
     return avoid.length > 0 ? `${definition}\n_Avoid_: ${containLine(avoid.join(", "))}` : definition;
   });
   return sections(`# ${containLine(name)}`, containLine(description), section("Language", ...entries));
-}
-
-/** "Line item" may be in the code only as `LineItem` or `line_item`. One spelling a line. */
-function spellings(term: string): string {
-  const words = term
-    .replace(/\s*\(.*\)$/, "")
-    .split(/[\s_-]+/)
-    .filter(Boolean);
-  return [" ", "", "_", "-"].map((joint) => words.join(joint) || term.replace(/\s+/g, " ")).join("\n");
 }

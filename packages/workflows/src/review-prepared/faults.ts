@@ -8,12 +8,6 @@ export interface SpecFault {
 
 /** What needs no judgment: an id that is used twice, and a reference to a requirement that does not exist. */
 export function faultsOf({ requirements, tasks, test_specifications }: FeatureSpec): SpecFault[] {
-  const repeated = (key: string, items: readonly { id?: string | null }[]): SpecFault[] =>
-    items.flatMap(({ id }, index) =>
-      id && items.findIndex((other) => other.id === id) < index
-        ? { pointer: `${key}[${index}].id`, message: `Two ${key} have the id ${id}` }
-        : [],
-    );
   const known = new Set(requirements?.map(({ id }) => id));
   const dangling = (pointer: string, id?: string | null): SpecFault[] =>
     id && !known.has(id) ? [{ pointer, message: `No requirement has the id ${id}` }] : [];
@@ -27,4 +21,15 @@ export function faultsOf({ requirements, tasks, test_specifications }: FeatureSp
       dangling(`test_specifications[${t}].requirement_id`, test.requirement_id),
     ),
   ];
+}
+
+function repeated(key: string, items: readonly { id?: string | null }[]): SpecFault[] {
+  const seen = new Set<string>();
+  const faults: SpecFault[] = [];
+  for (const [index, { id }] of items.entries()) {
+    if (!id) continue;
+    if (seen.has(id)) faults.push({ pointer: `${key}[${index}].id`, message: `Two ${key} have the id ${id}` });
+    seen.add(id);
+  }
+  return faults;
 }

@@ -1,3 +1,4 @@
+import { Severity } from "@planwerk/hygiene";
 import { SpecFinding } from "@planwerk/prompts";
 import * as z from "zod";
 import { FeatureEntry, FeatureReport } from "../stages/feature-report.js";
@@ -24,3 +25,13 @@ export const PreparedReview = FeatureReport.extend({
   written: FilesWritten.optional(),
 });
 export type PreparedReview = z.infer<typeof PreparedReview>;
+
+/** The result with only the findings of severity `least` or worse. Its overview still counts all. */
+export function filterPrepared(result: PreparedReview, least: Severity = "INFO"): PreparedReview {
+  const shown = Severity.options.slice(0, Severity.options.indexOf(least) + 1);
+  const features = result.features.map((feature) => ({
+    ...feature,
+    findings: feature.findings.filter(({ severity }) => shown.includes(severity)),
+  }));
+  return { ...result, features };
+}

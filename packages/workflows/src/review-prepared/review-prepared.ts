@@ -2,10 +2,9 @@ import { redactDeep } from "@planwerk/core";
 import { preparedPass, type SpecEdit, SpecFinding } from "@planwerk/prompts";
 import type * as z from "zod";
 import { byRank, numberer } from "../stages/analysis.js";
-import { examineFeatures } from "../stages/feature-report.js";
-import { chooseFeatures, type Feature, type FeatureChoice, sameWord } from "../stages/feature-spec.js";
+import { examineFeatures, type FeatureOptions } from "../stages/feature-report.js";
+import { chooseFeatures, type Feature, sameWord } from "../stages/feature-spec.js";
 import { pathOf, pointerOf, valueAt } from "../stages/json-file.js";
-import type { KnowledgeOptions } from "../stages/knowledge.js";
 import { recorded } from "../stages/metered.js";
 import type { Project } from "../stages/project.js";
 import type { Services } from "../stages/services.js";
@@ -13,8 +12,7 @@ import { faultsOf } from "./faults.js";
 import { type PreparedFeature, PreparedFinding, type PreparedReview } from "./result.js";
 import { rewrite } from "./rewrite.js";
 
-export interface PreparedOptions extends FeatureChoice {
-  knowledge?: KnowledgeOptions;
+export interface PreparedOptions extends FeatureOptions {
   /** Also asks for the edits that settle the findings, and gives the rewritten files. It is never cached. */
   rewrite?: boolean;
 }
@@ -40,7 +38,7 @@ export async function reviewPrepared(
     project,
     features,
     {
-      knowledge: options.knowledge,
+      ...options,
       cached: !options.rewrite,
       job({ text, data }, name, guidance) {
         const faults = faultsOf(data).map(({ pointer, message }) => `${pointer}: ${message}`);
@@ -55,9 +53,10 @@ export async function reviewPrepared(
 
   const nextId = numberer();
   const entries = examined.map(({ feature, entry, reply }): PreparedFeature => {
+    const whole: unknown = JSON.parse(feature.text);
     const findings = [...provenFindings(feature), ...(reply?.findings ?? [])]
       .sort(byRank(SpecFinding.shape.severity.options, ({ severity }) => severity))
-      .map((finding) => ({ id: nextId(finding.severity), ...placedFinding(finding, feature) }));
+      .map((finding) => ({ id: nextId(finding.severity), ...placedFinding(finding, feature, whole) }));
     return { ...redactDeep({ ...entry, findings }), ...(options.rewrite && improved(feature, reply?.edits)) };
   });
   const finished = entries.filter(({ failure }) => !failure);
@@ -90,8 +89,11 @@ function provenFindings({ data }: Feature): Reported[] {
 }
 
 /** A pointer that leads nowhere is cut back to the nearest place that the file has, and its finding is in doubt. */
-function placedFinding(finding: Reported, { path: feature_file, text, data }: Feature): Omit<PreparedFinding, "id"> {
-  const whole: unknown = JSON.parse(text);
+function placedFinding(
+  finding: Reported,
+  { path: feature_file, data }: Feature,
+  whole: unknown,
+): Omit<PreparedFinding, "id"> {
   const path = pathOf(finding.spec_pointer);
   const lost = path.findIndex((_, index) => valueAt(whole, path.slice(0, index + 1)) === undefined);
   // A key that is absent is a fair thing to point at. An item that is absent is not.

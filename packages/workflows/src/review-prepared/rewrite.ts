@@ -14,6 +14,8 @@ const FREE_KEYS = new Set(["review_criteria", "implementation_notes"]);
  * are. It is all or nothing: the result must be a feature file with no fault that it did not have before.
  */
 export function rewrite(feature: Feature, edits: readonly SpecEdit[]): { text: string } | { refused: string } {
+  // What could not be decoded would be written back as this character.
+  if (edits.length > 0 && feature.text.includes("\uFFFD")) return { refused: "it is not UTF-8 text; save it as UTF-8" };
   const original: unknown = JSON.parse(feature.text);
   const steps = edits.map((edit) => ({ ...edit, path: pathOf(edit.pointer) }));
   for (const step of steps) {

@@ -1,6 +1,7 @@
 import { codeSpan, type MarkdownOptions, renderMarkdown } from "@planwerk/hygiene/report";
 import type { CoverageEntry } from "@planwerk/prompts";
 import { captureMarkdown } from "../capture/markdown.js";
+import { byFolder } from "../stages/by-folder.js";
 import { knowledgeNotes } from "../stages/knowledge-record.js";
 import { notesSection, table, usageSection } from "../stages/markdown.js";
 import { followUpSection } from "./pull/describe.js";
@@ -9,19 +10,22 @@ import type { Review } from "./result.js";
 export function reviewMarkdown(review: Review, options: MarkdownOptions = {}): string {
   const { change, coverage, usage } = review;
   const notes = [...knowledgeNotes(review.knowledge), ...review.warnings];
-  return renderMarkdown(review, {
-    title: `Review: ${change.url ? change.name : codeSpan(change.name)}`,
-    subject: change.title,
-    ...options,
-    sections: [
-      followUpSection(review),
-      coverage ? coverageSection(coverage.entries) : "",
-      captureMarkdown(review.capture),
-      notesSection(notes),
-      ...(options.sections ?? []),
-      usageSection(usage),
-    ],
-  });
+  return renderMarkdown(
+    { ...review, files: byFolder(review.files) },
+    {
+      title: `Review: ${change.url ? change.name : codeSpan(change.name)}`,
+      subject: change.title,
+      ...options,
+      sections: [
+        followUpSection(review),
+        coverage ? coverageSection(coverage.entries) : "",
+        captureMarkdown(review.capture),
+        notesSection(notes),
+        ...(options.sections ?? []),
+        usageSection(usage),
+      ],
+    },
+  );
 }
 
 function coverageSection(entries: readonly CoverageEntry[]): string {

@@ -1,5 +1,7 @@
+import { redact } from "@planwerk/core";
 import type { FileRecord, PassRecord } from "@planwerk/hygiene";
 import { coverageMapPass, type Prompt, promptText } from "@planwerk/prompts";
+import { withSafePaths } from "../stages/secret-names.js";
 import type { ReviewOptions, ReviewPlan } from "./plan.js";
 
 export interface PlannedSession {
@@ -23,7 +25,7 @@ export function previewReview(plan: ReviewPlan, options: ReviewOptions = {}): Re
     const input_bytes = Buffer.byteLength(promptText(prompt));
     return { pass, files, input_bytes, cached_bytes: input_bytes - Buffer.byteLength(promptText(fresh)) };
   });
-  return { sessions, skipped: plan.skipped, left_out: plan.leftOut };
+  return { sessions, skipped: plan.skipped, left_out: withSafePaths(plan.leftOut) };
 }
 
 /** The prompts as text. What a session shares with an earlier one is given once. */
@@ -38,13 +40,14 @@ function eachPrompt(
   { coverageMap }: ReviewOptions,
 ): { pass: string; files: string[]; prompt: Prompt; fresh: Prompt }[] {
   const sent = new Map<string | undefined, Set<string | undefined>>();
-  return batches.flatMap(({ passes, input, paths }) =>
-    [...passes, ...(coverageMap ? [coverageMapPass] : [])].map((pass) => {
+  return batches.flatMap(({ passes, input, paths }) => {
+    const files = paths.map(redact);
+    return [...passes, ...(coverageMap ? [coverageMapPass] : [])].map((pass) => {
       const prompt = pass.prompt(input);
       const after = sent.get(prompt.system);
       const fresh = { ...prompt, ...(after && { system: "" }), ...(after?.has(prompt.shared) && { shared: "" }) };
       sent.set(prompt.system, (after ?? new Set<string | undefined>()).add(prompt.shared));
-      return { pass: pass.name, files: [...paths], prompt, fresh };
-    }),
-  );
+      return { pass: pass.name, files, prompt, fresh };
+    });
+  });
 }

@@ -7,18 +7,21 @@ import { recordKnowledge } from "../stages/knowledge-record.js";
 import { metered } from "../stages/metered.js";
 import { recommend } from "../stages/recommendation.js";
 import { ruleChanges } from "../stages/rule-changes.js";
+import { withSafeNames } from "../stages/secret-names.js";
 import type { Services } from "../stages/services.js";
 import { mapCoverage } from "./coverage.js";
 import { planReview, type ReviewOptions } from "./plan.js";
 import { continueReview } from "./pull/continue.js";
 import { recheck } from "./pull/recheck.js";
 import type { Review } from "./result.js";
+import { secretsNotice } from "./secrets.js";
 
 /** Reviews a change from `openLocalChange` or `openPullChange`. It returns data, and neither prints nor posts. */
 export async function review(change: Change, options: ReviewOptions, given: Services): Promise<Review> {
   const services = metered(given);
   const plan = await planReview(change, options, services);
   for (const message of plan.warnings) services.onEvent?.({ type: "warning", message });
+  for (const message of secretsNotice(change, plan)) services.onEvent?.({ type: "step", message });
 
   const site = { cwd: change.repository.root, tree: change.tree, directories: plan.directories, ...plan.search };
   const files = plan.content.changed.map(({ path }) => path);
@@ -32,8 +35,9 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
     options.coverageMap ? mapCoverage(change, plan, site, services) : undefined,
     followUp && recheck(change, followUp, { site, services, full: options.full }),
   ]).finally(plan.dispose);
-  const examined =
-    followUp && rechecked ? await continueReview(found, followUp, rechecked, { ...site, services }) : found;
+  const examined = withSafeNames(
+    followUp && rechecked ? await continueReview(found, followUp, rechecked, { ...site, services }) : found,
+  );
   for (const message of examined.warnings) services.onEvent?.({ type: "warning", message });
 
   const passes = [...examined.passes, ...(coverage?.passes ?? [])];
@@ -59,7 +63,7 @@ export async function review(change: Change, options: ReviewOptions, given: Serv
     capture,
     knowledge: recordKnowledge(plan.knowledge),
     usage: services.runner.usage(),
-    warnings: [...plan.warnings, ...examined.warnings],
+    warnings: [...plan.warnings, ...examined.warnings].map(redact),
   };
 }
 

@@ -24,12 +24,11 @@ export async function sortBinaries(
   const large = new Set(entries.filter(({ size }) => size > MAX_MB * 2 ** 20).map(({ path }) => path));
 
   async function sort({ path, oldPath, status }: DiffFile): Promise<void> {
-    const mayBeSource = SOURCE.test(path) || NO_EXTENSION.test(path);
     const fits = !large.has(path) && !large.has(oldPath);
-    const text = mayBeSource && fits ? await (status === "deleted" ? before : after).read(path) : undefined;
-    if (text !== undefined && isText(text)) sources.push({ path, oldPath, status: "modified" });
-    else if (SOURCE.test(path) && status !== "deleted") leftOut.push({ path, status: "unreviewed", reason: NOT_TEXT });
-    else leftOut.push({ path, status: "excluded", reason: "binary" });
+    const text = mayBeSource(path) && fits ? await (status === "deleted" ? before : after).read(path) : undefined;
+    const why = whyNotShown(path, text);
+    if (why) leftOut.push({ path, ...(status === "deleted" ? BINARY : why) });
+    else sources.push({ path, oldPath, status: "modified" });
   }
   for (let start = 0; start < binaries.length; start += READ_AT_ONCE) {
     await Promise.all(binaries.slice(start, start + READ_AT_ONCE).map(sort));
@@ -37,6 +36,17 @@ export async function sortBinaries(
   return { sources, leftOut };
 }
 
+/** For a file with a NUL byte: nothing if it is source and text all the same. */
+export function whyNotShown(path: string, text: string | undefined): Omit<FileRecord, "path"> | undefined {
+  if (text !== undefined && mayBeSource(path) && isText(text)) return undefined;
+  return SOURCE.test(path) ? { status: "unreviewed", reason: NOT_TEXT } : BINARY;
+}
+
+function mayBeSource(path: string): boolean {
+  return SOURCE.test(path) || NO_EXTENSION.test(path);
+}
+
+const BINARY = { status: "excluded", reason: "binary" } as const;
 const NOT_TEXT = "it is named like source, but is UTF-16 or binary; save it as UTF-8 or ignore it";
 
 /** UTF-16 is half NUL bytes, and compiled or compressed data decodes little better. */

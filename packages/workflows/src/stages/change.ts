@@ -2,6 +2,7 @@ import { type Commit, commitsBetween, type Repository, type TreeReader, treeAt }
 import type { PullRequest } from "@planwerk/github";
 import type { FileRecord } from "@planwerk/hygiene";
 import type { ChangeView } from "@planwerk/prompts";
+import { isRedacted, realName } from "./secret-names.js";
 
 /** A change that is ready to be read: two versions of the code, and a checkout for sessions. */
 export interface Change {
@@ -48,5 +49,5 @@ export function sideReader({
   head,
 }: Code): (path: string, side: "head" | "base") => Promise<string | undefined> {
   const trees = { base: treeAt(repository, base), head: treeAt(repository, head) };
-  return (path, side) => trees[side].read(path);
+  return async (path, side) => trees[side].read(isRedacted(path) ? realName(path, await trees[side].list()) : path);
 }

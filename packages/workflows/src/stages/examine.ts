@@ -4,6 +4,7 @@ import { fanOut } from "./fan-out.js";
 import type { FinderPlan } from "./finder-plan.js";
 import { judgeFindings } from "./judge.js";
 import type { Site } from "./run-pass.js";
+import { realName } from "./secret-names.js";
 import type { Services } from "./services.js";
 
 export interface ExamineOptions extends Pick<CleanOptions, "willApply"> {
@@ -28,7 +29,11 @@ export async function examine(
   const finders = found.passes.map((record) => ({
     ...record,
     findings: (found.replies.get(record.name) ?? []).flatMap(({ findings }) =>
-      findings.map((finding) => ({ ...finding, pattern: finding.pattern || impliedPattern(record.name) })),
+      findings.map((finding) => ({
+        ...finding,
+        file: realName(finding.file, plan.content.diff),
+        pattern: finding.pattern || impliedPattern(record.name),
+      })),
     ),
   }));
   const passes = [...finders, ...plan.skipped.map((record) => ({ ...record, findings: [] })), ...otherPasses];

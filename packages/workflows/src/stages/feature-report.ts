@@ -1,14 +1,16 @@
+import { redact } from "@planwerk/core";
 import { codeSpan, contain, containLine } from "@planwerk/hygiene/report";
 import { type Guidance, type Pass, section, sections } from "@planwerk/prompts";
 import * as z from "zod";
 import { Analysis } from "./analysis.js";
 import { fanOut } from "./fan-out.js";
-import type { Feature } from "./feature-spec.js";
+import type { Feature, FeatureChoice } from "./feature-spec.js";
 import { withGrounding } from "./grounding.js";
 import type { KnowledgeOptions } from "./knowledge.js";
 import { notesSection, reportHead, usageSection } from "./markdown.js";
 import type { Project } from "./project.js";
 import type { Services } from "./services.js";
+import { checkSessionLimit, type SessionLimit } from "./session-limit.js";
 
 /** What `gap-analysis` and `review-prepared` both say of a feature. */
 export const FeatureEntry = z.object({
@@ -25,6 +27,10 @@ export const FeatureReport = Analysis.extend({
   complete: z.boolean().describe("False if a feature file is broken or some of the work failed"),
 });
 
+export interface FeatureOptions extends FeatureChoice, SessionLimit {
+  knowledge?: KnowledgeOptions;
+}
+
 export interface ExaminedFeature<Reply> {
   feature: Feature;
   entry: FeatureEntry;
@@ -36,32 +42,38 @@ export interface ExaminedFeature<Reply> {
 export async function examineFeatures<Input, Reply extends { summary: string }>(
   project: Project,
   features: readonly Feature[],
-  options: {
-    knowledge?: KnowledgeOptions;
+  options: FeatureOptions & {
     cached: boolean;
     job(feature: Feature, name: string, guidance: Guidance): { pass: Pass<Input, Reply>; input: Input };
   },
   services: Services,
 ): Promise<{ examined: ExaminedFeature<Reply>[]; models: string[] }> {
   if (features.length === 0) return { examined: [], models: [] };
-  const nameOf = ({ path }: Feature): string => path.replace(/^\.planwerk\//i, "");
+  checkSessionLimit(features.length, options, "pick one with --feature or --file.");
   const { replies, passes, models } = await withGrounding(project, options, services, ({ guidance, site }) => {
-    const jobs = features.map((feature) => options.job(feature, nameOf(feature), guidance));
+    const jobs = features.map((feature, position) => options.job(feature, nameOf(feature, position), guidance));
     const batches = jobs.map(({ pass, input }) => ({ passes: [pass], input, paths: [] }));
     return fanOut(batches, { ...site, tree: options.cached ? project.tree : undefined }, services);
   });
-  const examined = features.map((feature) => {
-    const [reply] = replies.get(nameOf(feature)) ?? [];
+  const failures = new Map(passes.map(({ name, reason }) => [name, reason]));
+  const examined = features.map((feature, position) => {
+    const name = nameOf(feature, position);
+    const [reply] = replies.get(name) ?? [];
     const entry = {
       feature_id: feature.data.feature_id,
       feature_file: feature.path,
       title: feature.data.title ?? "",
       summary: reply?.summary ?? "",
-      failure: passes.find(({ name }) => name === nameOf(feature))?.reason,
+      failure: failures.get(name),
     };
     return { feature, entry, reply };
   });
   return { examined, models };
+}
+
+/** A pass's name shows in the progress, the costs and the cache, and no two may be alike. */
+function nameOf({ path }: Feature, position: number): string {
+  return redact(path) === path ? path.replace(/^\.planwerk\//i, "") : `feature-${position + 1}`;
 }
 
 export function featureReportMarkdown<Entry extends FeatureEntry>(

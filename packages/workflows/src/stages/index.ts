@@ -1,5 +1,6 @@
 export { BOUNDS } from "./bounds.js";
 export { type Briefing, type BriefingOptions, briefSessions } from "./briefing.js";
+export { byFolder } from "./by-folder.js";
 export { Challenge, challengeBlocker } from "./challenge.js";
 export { type Change, type Code, sideReader } from "./change.js";
 export { CiReading, readCi } from "./ci.js";

@@ -1,10 +1,20 @@
 import { messageOf } from "@planwerk/core";
-import { findNodeAtLocation, type JSONPath, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import {
+  createScanner,
+  findNodeAtLocation,
+  type JSONPath,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
 import type * as z from "zod";
+
+const MAX_DEPTH = 200;
 
 /** A JSON file that a person keeps, or its first fault with line and column. */
 export function parseJsonFile<Data>(text: string, shape: z.ZodType<Data>): { data: Data } | { fault: string } {
   if (text.includes("\0")) return { fault: "it is not UTF-8 text; save it as UTF-8" };
+  if (isTooDeep(text)) return { fault: `it is nested more than ${MAX_DEPTH} levels deep` };
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -35,6 +45,19 @@ export function valueAt(value: unknown, path: JSONPath): unknown {
     (inner, step) => (inner instanceof Object && Object.hasOwn(inner, step) ? Reflect.get(inner, step) : undefined),
     value,
   );
+}
+
+/** The parser that finds positions and makes edits recurses, and would overflow the stack. */
+function isTooDeep(text: string): boolean {
+  const scanner = createScanner(text, true);
+  const closers: string[] = [];
+  while (scanner.getPosition() < text.length && closers.length <= MAX_DEPTH) {
+    scanner.scan();
+    const first = text[scanner.getTokenOffset()];
+    if (first === "[" || first === "{") closers.push(first === "[" ? "]" : "}");
+    else if (first === closers.at(-1)) closers.pop();
+  }
+  return closers.length > MAX_DEPTH;
 }
 
 /** `JSON.parse` gives a position for only some faults. */

@@ -1,3 +1,4 @@
+import { redact } from "@planwerk/core";
 import { type PassUsage, type Runner, sumUsage } from "@planwerk/runner";
 import type { Services } from "./services.js";
 
@@ -33,7 +34,7 @@ export function throughRunAll(runner: Runner, runAll: Runner["runAll"]): Runner 
 export function recorded(given: Services): Services & { warnings: string[]; warn(message: string): void } {
   const warnings: string[] = [];
   const onEvent: Services["onEvent"] = (event) => {
-    if (event.type === "warning") warnings.push(event.message);
+    if (event.type === "warning") warnings.push(redact(event.message));
     given.onEvent?.(event);
   };
   return { ...metered(given), onEvent, warnings, warn: (message) => onEvent({ type: "warning", message }) };

@@ -1,4 +1,4 @@
-import type { DiffFile, FileRecord } from "@planwerk/hygiene";
+import { type DiffFile, type FileRecord, groupBy } from "@planwerk/hygiene";
 import { numberedDiff } from "@planwerk/prompts";
 
 /** About 75,000 tokens of code, which leaves a session room for the patterns and for the files it opens. */
@@ -48,15 +48,11 @@ const TOO_LONG = `one line is longer than ${PART_BYTES / 1024} KB; mark the file
 
 /** Files in folder order, each beside its tests and its namesakes, such as a header and its source. */
 export function families<File extends { path: string }>(files: readonly File[]): File[][] {
-  const byStem = new Map<string, File[]>();
-  for (const file of files) {
-    const stem = file.path
+  const byStem = groupBy(files, ({ path }) =>
+    path
       .replace(/(?<=^|\/)(?:src|lib|main|tests?|__tests__|spec)\//g, "")
-      .replace(/(?<=^|\/)test_|(?:_test|Tests?)?\.[^/]*$/g, "");
-    const family = byStem.get(stem) ?? [];
-    family.push(file);
-    byStem.set(stem, family);
-  }
+      .replace(/(?<=^|\/)test_|(?:_test|Tests?)?\.[^/]*$/g, ""),
+  );
   return [...byStem.keys()].sort().map((stem) => byStem.get(stem) ?? []);
 }
 

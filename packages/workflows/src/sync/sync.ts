@@ -1,7 +1,7 @@
+import { groupBy } from "@planwerk/hygiene";
 import { type PageChange, writeWikiPages } from "@planwerk/patterns";
 import { type FlaggedPage, wikiSyncPass } from "@planwerk/prompts";
 import { fanOut } from "../stages/fan-out.js";
-import { groupBy } from "../stages/group-by.js";
 import { type KnowledgeOptions, requireWiki } from "../stages/knowledge.js";
 import { recorded } from "../stages/metered.js";
 import { pack } from "../stages/parts.js";
@@ -81,7 +81,7 @@ async function flagPages(
   }
   const real = claimed.filter(({ path }) => pages.has(path));
   return {
-    flagged: groupBy(real, ({ path }) => path).map(([first]) => first),
+    flagged: [...groupBy(real, ({ path }) => path).values()].map(([first]) => first),
     examined: files.filter(({ status }) => status === "reviewed").length,
     models,
     failures: passes.flatMap(({ reason }) => reason ?? []),

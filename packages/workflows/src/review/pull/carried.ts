@@ -1,6 +1,8 @@
+import { redact } from "@planwerk/core";
 import { changedPaths, diffBetween, fetchRefs, findCommit } from "@planwerk/git";
 import { checkQuotes, type DiffFile, type Finding, isUngrounded, lineAfter, parseDiff } from "@planwerk/hygiene";
 import { type Change, sideReader } from "../../stages/change.js";
+import { realName } from "../../stages/secret-names.js";
 import type { EarlierFinding, ReviewHistory } from "./history.js";
 
 /** An earlier finding, moved to where its code is now. */
@@ -27,10 +29,11 @@ export async function carryFindings(change: Change, diff: DiffFile[], history: R
   const checkpoint = history.checkpoint?.head ?? seenAt;
   const sinceCheckpoint = checkpoint === seenAt ? sinceSeen : await changesSince(checkpoint);
 
-  const files = new Set(history.findings.map(({ finding }) => finding.file));
+  const stored = history.findings.map(({ finding }) => ({ ...finding, file: realName(finding.file, diff) }));
+  const files = new Set(stored.map(({ file }) => file));
   const moved = sinceSeen?.filter(({ oldPath }) => files.has(oldPath));
   const moves = seenAt && moved ? parseDiff(await diffBetween(repository, seenAt, head, moved)) : [];
-  const followed = history.findings.map(({ finding }) => follow(finding, moves));
+  const followed = stored.map((finding) => follow(finding, moves));
   const located = await checkQuotes(followed, { diff, readFile: sideReader(change) });
 
   const findings = history.findings.map((earlier, index): CarriedFinding => {
@@ -41,7 +44,9 @@ export async function carryFindings(change: Change, diff: DiffFile[], history: R
     return { ...earlier, finding, isIntact };
   });
   const changed = sinceSeen && sinceCheckpoint && [...sinceSeen, ...sinceCheckpoint];
-  return { findings, touched: changed && new Set(changed.flatMap(({ path, oldPath }) => [path, oldPath])) };
+  // A model's evidence gives a name as the prompt showed it.
+  const names = changed?.flatMap(({ path, oldPath }) => [path, oldPath]).flatMap((name) => [name, redact(name)]);
+  return { findings, touched: names && new Set(names) };
 }
 
 /** GitHub keeps the commits that a force-push replaced, for a while. */

@@ -1,3 +1,4 @@
+import { redact } from "@planwerk/core";
 import {
   type FileRecord,
   type Finding,
@@ -32,7 +33,15 @@ export async function continueReview(
     const repeat = repeats.get(entry);
     const reason = repeat && isCounted(repeat) ? undefined : whyGone(entry, examined, rechecked);
     const { title, file, severity } = entry.finding;
-    if (reason) fixed.push({ title, file, severity, reason, commit: plan.checkpoint.head, thread: entry.thread?.id });
+    if (reason)
+      fixed.push({
+        title,
+        file: redact(file),
+        severity,
+        reason,
+        commit: plan.checkpoint.head,
+        thread: entry.thread?.id,
+      });
     else if (repeat) carried.push(joined(entry, repeat));
     else if (isCounted(entry.finding) || isCurrent(entry, plan)) carried.push(entry.finding);
   }

@@ -2,6 +2,7 @@ import { type GitHubClient, type Passage, type Post, type PullRequest, verbatim 
 import { type Draft, type Finding, isUngrounded } from "@planwerk/hygiene";
 import { renderMarker } from "@planwerk/hygiene/report";
 import { usageSection } from "../../stages/markdown.js";
+import { isRedacted } from "../../stages/secret-names.js";
 import { reviewMarkdown } from "../markdown.js";
 import type { Review } from "../result.js";
 import { STATE_VERSION } from "./stored.js";
@@ -46,7 +47,7 @@ function keepLive(markdown: string, [piece, ...others]: readonly string[]): Pass
 }
 
 function permalink(repository: string, { head, base }: Review["change"], finding: Draft): string | undefined {
-  if (isUngrounded(finding)) return undefined;
+  if (isUngrounded(finding) || isRedacted(finding.file)) return undefined;
   const { file, side, line, line_end } = finding;
   const path = file.split("/").map(encodeURIComponent).join("/").replaceAll("(", "%28").replaceAll(")", "%29");
   // Without `plain`, GitHub renders a Markdown file and ignores the lines.
