@@ -69,7 +69,7 @@ async function readComments(github: IssueReader, issue: ItemRef): Promise<IssueD
   const answers = await Promise.all(others.map((login) => github.canWrite(issue, login)));
   const writers = new Set(others.filter((_, at) => answers[at]));
 
-  const listed = { canWrite: github.canWrite, listComments: async () => all };
+  const listed = { canWrite: github.canWrite, listEditors: github.listEditors, listComments: async () => all };
   const wholeBody = async (comment: Comment): Promise<string> => {
     const { body } = await completeBody(listed, { ...issue, ...comment }).catch((error) => {
       if (error.code !== "github.missing-part") throw error;
