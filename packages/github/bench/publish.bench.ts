@@ -11,6 +11,8 @@ const inputs: Record<string, string> = {
   quotes: "> # a\nb\n",
   "one line": "word @a <b> [x] ",
   brackets: "[[a](`",
+  "nested lists": "- ",
+  "deep lines": `${"- ".repeat(199)}a\n`,
 };
 
 function cpuMs(work: () => unknown): number {

@@ -1,5 +1,5 @@
 import { PlanwerkError } from "@planwerk/core";
-import { Parser } from "commonmark";
+import { type Node, Parser } from "commonmark";
 
 /** The most characters that are split or defused: about 60 comments. */
 export const TEXT_LIMIT = 4_000_000;
@@ -20,34 +20,53 @@ export interface Block {
   children: Block[];
 }
 
+/**
+ * The parser's time grows with the square of the nesting, and anybody can write a comment. So a list or quote mark that
+ * follows 200 spaces and marks on its line is read as text. Only a block deeper than `TRUE_DEPTH` can be misread by that.
+ */
+const DEEP_MARK = /^((?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t]){200}[ \t]*)[-+*>\d]/gm;
+export const TRUE_DEPTH = 20;
+
 /** The blocks of a text, nested ones too, in its order. Without `html`, a line that starts with a tag is prose. */
 export function parseBlocks(text: string, { html = true } = {}): Block[] {
   // Stand-ins keep every offset. Link definitions would move the starts of paragraphs, and to the parser's regular
   // expressions the Unicode separators are line ends.
-  const masked = text.replace(/^\uFEFF/, " ").replace(html ? /[[\u2028\u2029]/g : /[[<\u2028\u2029]/g, "x");
-  // Inline content has no positions in this parser, and is most of its work.
-  const walker = Object.assign(new Parser(), { processInlines() {} })
-    .parse(masked)
-    .walker();
+  const masked = text
+    .replace(/^\uFEFF/, " ")
+    .replace(html ? /[[\u2028\u2029]/g : /[[<\u2028\u2029]/g, "x")
+    .replace(DEEP_MARK, "$1x");
   const lines = linesOf(text);
-
   const blocks: Block[] = [];
-  const open: Block[] = [];
-  for (let step = walker.next(); step; step = walker.next()) {
-    const { type, level, info, sourcepos, isContainer } = step.node;
-    if (!step.entering) open.pop();
-    if (!step.entering || type === "document") continue;
-    const [[firstLine, column], [lastLine]] = sourcepos;
-    const lineStart = lines.starts[firstLine - 1] ?? 0;
-    const start = lineStart + column - 1;
-    const end = lines.ends[lastLine - 1] ?? text.length;
+
+  const add = (node: Node, depth: number): Block => {
+    const { type, level, info, sourcepos } = node;
+    const lineStart = lines.starts[sourcepos[0][0] - 1] ?? 0;
+    const start = lineStart + sourcepos[0][1] - 1;
+    const end = lines.ends[sourcepos[1][0] - 1] ?? text.length;
     const fence = info === null ? undefined : /^(?:`+|~+)/.exec(text.slice(start, end))?.[0];
-    const block = { type, depth: open.length, level, lineStart, start, end, fence, children: [] } as Block;
+    const block = { type, depth, level, lineStart, start, end, fence, children: [] } as Block;
     blocks.push(block);
-    open.at(-1)?.children.push(block);
-    if (isContainer) open.push(block);
-  }
+    for (let child = node.firstChild; child; child = child.next) block.children.push(add(child, depth + 1));
+    return block;
+  };
+  forEachTopNode(masked, (node) => add(node, 0));
   return blocks;
+}
+
+/** Hands over each top-level node as it ends, and drops it: holding the whole tree would cost more than parsing it. */
+function forEachTopNode(text: string, take: (node: Node) => void): void {
+  const parser = new Parser() as Parser & { finalize(node: Node, line: number): void };
+  const finish = parser.finalize.bind(parser);
+  Object.assign(parser, {
+    // Inline content has no positions in this parser, and is most of its work.
+    processInlines() {},
+    finalize(node: Node, line: number) {
+      finish(node, line);
+      if (node.parent?.type !== "document") return;
+      take(node);
+      node.unlink();
+    },
+  }).parse(text);
 }
 
 /** The blocks that no list or quote holds. */
@@ -81,9 +100,10 @@ export function refuseTooLong({ length }: string): void {
 
 function linesOf(text: string): { starts: number[]; ends: number[] } {
   const [starts, ends]: [number[], number[]] = [[0], []];
-  for (const { 0: ending, index } of text.matchAll(/\r\n?|\n/g)) {
-    ends.push(index);
-    starts.push(index + ending.length);
+  for (const ending = /\r\n?|\n/g; ending.test(text); ) {
+    const next = ending.lastIndex;
+    ends.push(next - (text.startsWith("\r\n", next - 2) && next > 1 ? 2 : 1));
+    starts.push(next);
   }
   return { starts, ends };
 }

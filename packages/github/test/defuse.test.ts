@@ -1,4 +1,4 @@
-import { defuse } from "@planwerk/github";
+import { defuse, topBlocks } from "@planwerk/github";
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
@@ -60,6 +60,14 @@ test.each([
   ["a footnote", "[^1]: Note\n\n    @a", "\\[^1]: Note\n\n    @a"],
 ])("what looks like code is not set free by %s", (_, text, defused) => {
   expect(defuse(text)).toBe(defused);
+});
+
+test("lists nested by the thousand are not parsed to their depth, and nothing in or after them is live", () => {
+  const text = `${"- ".repeat(30_000)}\`\n\n\`@a\` <!-- x -->`;
+  let depth = 0;
+  for (let [block] = topBlocks(text); block; [block] = block.children) depth = block.depth;
+  expect(depth).toBe(400);
+  expect(defuse(text).slice(60_000)).toBe("&#96;\n\n&#96;@&#8203;a&#96; &lt;!-- x -->");
 });
 
 test("whatever is written, nothing is live, what follows is not swallowed, and a second pass changes nothing", () => {

@@ -1,4 +1,13 @@
-import { formatItem, parseIssueRef, parsePullRef, parseRemote, parseRepoRef, sameRepository } from "@planwerk/github";
+import {
+  formatItem,
+  type ItemRef,
+  parseIssueRef,
+  parsePullRef,
+  parseRemote,
+  parseRepoRef,
+  sameRepository,
+} from "@planwerk/github";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 
 const shop = { host: "github.com", owner: "acme", repo: "shop" };
@@ -75,4 +84,21 @@ test("a reference carries its repository wherever it leaves it", () => {
   const item = { ...shop, number: 4 };
   expect(formatItem(item, { ...shop, owner: "ACME" })).toBe("#4");
   expect(formatItem(item, { ...shop, repo: "app" })).toBe("acme/shop#4");
+});
+
+test("any text is a reference that reads back the same, or wrong usage", () => {
+  const parts = ["https://", "ssh://", "git@", "github.com", "acme", "shop", "pull", "12", ...":/#.%@[ \n"];
+  const text = fc.array(fc.constantFrom(...parts, "acme/shop#", "github.com/acme/shop/pull/"), { maxLength: 8 });
+  const property = fc.property(text, (pieces) => {
+    const typed = pieces.join("");
+    expect(parseRemote(typed, env)?.owner ?? "").not.toMatch(/[/#\s]/);
+    let pull: ItemRef;
+    try {
+      pull = parsePullRef(typed, { env });
+    } catch (error) {
+      return void expect(error).toMatchObject({ kind: "usage" });
+    }
+    expect(parsePullRef(formatItem(pull), { env })).toEqual({ ...pull, host: "github.com" });
+  });
+  fc.assert(property, { seed: 4, numRuns: 2000 });
 });

@@ -1,4 +1,4 @@
-import { type Block, isTopLevel, parseBlocks, refuseTooLong } from "../markdown.js";
+import { type Block, isTopLevel, parseBlocks, refuseTooLong, TRUE_DEPTH } from "../markdown.js";
 import { type ItemRef, type RepoRef, sameItem } from "../reference.js";
 import { type Span, spansOf } from "./spans.js";
 
@@ -18,10 +18,14 @@ export function defuse(markdown: string, options: DefuseOptions = {}): string {
   let text = markdown;
   // An escape can change what counts as code, as in a link's destination. Ordinary text settles in one round.
   for (let round = 0; round < ROUNDS; round++) {
-    const defused = defuseOnce(text, options);
+    // Every `<` outside code is about to be escaped, so the text is read as it will be read then.
+    const blocks = parseBlocks(text, { html: false });
+    if (blocks.some(({ depth }) => depth > TRUE_DEPTH)) break;
+    const defused = defuseOnce(text, blocks, options);
     if (defused === text) return text;
     text = defused;
   }
+  // It is not certain what is code here, so nothing is.
   return defuseProse(
     text.replace(/[`~]/g, (mark) => `&#${mark.charCodeAt(0)};`),
     "",
@@ -46,9 +50,7 @@ export function missingFence(markdown: string, last: Block | undefined): string 
 
 const ROUNDS = 5;
 
-function defuseOnce(markdown: string, options: DefuseOptions): string {
-  // Every `<` outside code is about to be escaped, so the text is read as it will be read then.
-  const blocks = parseBlocks(markdown, { html: false });
+function defuseOnce(markdown: string, blocks: readonly Block[], options: DefuseOptions): string {
   let defused = "";
   let prose = "";
   let position = 0;
@@ -96,9 +98,12 @@ const FOOTNOTE = /\[\^(?=[^\s[\]]+\]:)/;
 const MARKUP = new RegExp(String.raw`\\[\s\S]|<|!\[|${FOOTNOTE.source}`, "g");
 const ESCAPED: Record<string, string> = { "<": "&lt;", "![": "!\\[", "[^": "\\[^" };
 const ADDRESS = /((?<![^\s(*_~])https?:\/\/[^\s<>()[\]`*]+)/i;
+/** Whatever the patterns above change has one of these. */
+const LIVE = /[@#&<]|!\[|\[\^|GH-|https?:/i;
 
 /** `next` is the autolink that follows, which a closing keyword could act on. */
 function defuseProse(prose: string, next: string, { repository, references = [] }: DefuseOptions): string {
+  if (!next && !LIVE.test(prose)) return prose;
   const isKnown = (owner = repository?.owner, repo = repository?.repo, number = "") =>
     references.some(
       (item) => owner && repo && sameItem(item, { host: item.host, owner, repo, number: Number(number) }),

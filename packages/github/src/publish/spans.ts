@@ -53,9 +53,10 @@ export function* spansOf(text: string, block: Block): Generator<Span> {
 /** Finds the next run of exactly as many backticks, which in a table must be in the same row. Ask from left to right. */
 function closerFinder(source: string, isTable: boolean): (opener: number, length: number) => number | undefined {
   const runs = new Map<number, number[]>();
-  for (const { 0: run, index } of [...source.matchAll(/`+/g)].reverse()) {
+  for (const { 0: run, index } of source.matchAll(/`+/g)) {
     if (!runs.get(run.length)?.push(index)) runs.set(run.length, [index]);
   }
+  for (const starts of runs.values()) starts.reverse();
   return (opener, length) => {
     const ahead = runs.get(length) ?? [];
     while ((ahead.at(-1) ?? Infinity) <= opener) ahead.pop();
