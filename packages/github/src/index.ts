@@ -32,7 +32,7 @@ export {
   sameItem,
   sameRepository,
 } from "./reference.js";
-export { parseAnswer } from "./transport/answers.js";
+export { PAGE_INFO, type Page, pageOf, parseAnswer } from "./transport/answers.js";
 export { GitHubError, type GitHubErrorCode, isGitHubError } from "./transport/error.js";
 export type { Clock } from "./transport/limits.js";
 export type { GitHubEvent } from "./transport/sender.js";

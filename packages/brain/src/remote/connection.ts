@@ -1,5 +1,5 @@
-import { type GitHubClient, isGitHubError, parseAnswer, type RepoRef } from "@planwerk/github";
-import * as z from "zod";
+import { type GitHubClient, isGitHubError, type Page, pageOf, parseAnswer, type RepoRef } from "@planwerk/github";
+import type * as z from "zod";
 
 /** A repository on GitHub and the client that reads it. */
 export interface Remote {
@@ -7,26 +7,11 @@ export interface Remote {
   repository: RepoRef;
 }
 
-export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
-
-export interface Page<Node> {
-  nodes: Node[];
-  /** The cursor of the next page, if there is one. */
-  next: string | null;
-}
-
-/** GitHub gives `null` for a node, or a whole connection, that the token may not see. */
-export function pageOf<Node extends z.ZodType>(node: Node): z.ZodType<Page<z.output<Node>>> {
-  return z
-    .object({
-      nodes: z.array(node.nullable()),
-      pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-    })
+/** GitHub gives `null` for a whole connection that the token may not see. */
+export function visiblePage<Node extends z.ZodType>(node: Node): z.ZodType<Page<z.output<Node>>> {
+  return pageOf(node as z.ZodType<z.output<Node>>)
     .nullable()
-    .transform((page) => ({
-      nodes: page?.nodes.filter((one) => one !== null) ?? [],
-      next: page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null,
-    })) as z.ZodType<Page<z.output<Node>>>;
+    .transform((page) => page ?? { nodes: [], next: null });
 }
 
 /** What the connection in a paged query takes. */

@@ -1,6 +1,7 @@
+import { PAGE_INFO, type Page } from "@planwerk/github";
 import * as z from "zod";
 import type { HistoryCommit } from "../mirror/history.js";
-import { PAGE_INFO, PAGING, type Page, pageOf, queryRepository, type Remote } from "./connection.js";
+import { PAGING, queryRepository, type Remote, visiblePage } from "./connection.js";
 import { COMMIT, CommitNode } from "./item-nodes.js";
 
 export interface HistoryPage extends Page<HistoryCommit> {
@@ -8,10 +9,10 @@ export interface HistoryPage extends Page<HistoryCommit> {
 }
 
 const Pull = z.object({ number: z.number(), merged: z.boolean(), repository: z.object({ nameWithOwner: z.string() }) });
-const Node = CommitNode.extend({ associatedPullRequests: pageOf(Pull) });
+const Node = CommitNode.extend({ associatedPullRequests: visiblePage(Pull) });
 const Answer = z.object({
   nameWithOwner: z.string(),
-  object: z.object({ all: z.object({ totalCount: z.number() }), history: pageOf(Node) }),
+  object: z.object({ all: z.object({ totalCount: z.number() }), history: visiblePage(Node) }),
 });
 
 /** One page of the commits that lead to `head`, newest first. */

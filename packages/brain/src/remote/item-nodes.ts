@@ -1,6 +1,6 @@
-import { ACTOR, ActorNode } from "@planwerk/github";
+import { ACTOR, ActorNode, PAGE_INFO } from "@planwerk/github";
 import * as z from "zod";
-import { PAGE_INFO, pageOf } from "./connection.js";
+import { visiblePage } from "./connection.js";
 
 const SAID = `author ${ACTOR} authorAssociation createdAt url body`;
 const Said = z.object({
@@ -52,7 +52,7 @@ export const THREADS = list(
     line: z.number().nullable(),
     originalLine: z.number().nullable(),
     isResolved: z.boolean(),
-    comments: pageOf(REPLIES.node),
+    comments: visiblePage(REPLIES.node),
   }),
 );
 
@@ -75,8 +75,8 @@ const Shared = Said.extend({
   title: z.string(),
   updatedAt: z.string(),
   closedAt: z.string().nullable(),
-  labels: pageOf(LABELS.node),
-  comments: pageOf(COMMENTS.node),
+  labels: visiblePage(LABELS.node),
+  comments: visiblePage(COMMENTS.node),
 });
 
 export const CLOSER = `timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
@@ -116,10 +116,10 @@ export const ItemNode = z.discriminatedUnion("__typename", [
     __typename: z.literal("PullRequest"),
     state: State,
     mergeCommit: z.object({ oid: z.string() }).nullable(),
-    closingIssuesReferences: pageOf(CLOSES.node),
-    commits: pageOf(COMMITS.node),
-    reviews: pageOf(REVIEWS.node),
-    reviewThreads: pageOf(THREADS.node),
+    closingIssuesReferences: visiblePage(CLOSES.node),
+    commits: visiblePage(COMMITS.node),
+    reviews: visiblePage(REVIEWS.node),
+    reviewThreads: visiblePage(THREADS.node),
   }),
 ]);
 export type ItemNode = z.output<typeof ItemNode>;

@@ -1,8 +1,8 @@
 import { usageError } from "@planwerk/core";
-import { formatRepo, isGitHubError } from "@planwerk/github";
+import { formatRepo, isGitHubError, PAGE_INFO, type Page } from "@planwerk/github";
 import * as z from "zod";
 import type { ItemKey } from "../mirror/item.js";
-import { PAGE_INFO, PAGING, type Page, pageOf, queryRepository, type Remote } from "./connection.js";
+import { PAGING, queryRepository, type Remote, visiblePage } from "./connection.js";
 
 /** Enough of an item to tell whether its file is current. */
 export interface Listed extends ItemKey {
@@ -72,7 +72,7 @@ function listing(kind: ItemKey["kind"]): string {
 
 function listingShape(kind: ItemKey["kind"]): z.ZodType<Page<Listed>> {
   const node = z.object({ number: z.number(), updatedAt: z.string(), comments: z.object({ totalCount: z.number() }) });
-  return pageOf(
+  return visiblePage(
     node.transform(({ number, updatedAt, comments }) => ({
       kind,
       number,

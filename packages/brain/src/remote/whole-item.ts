@@ -1,7 +1,7 @@
-import { parseAnswer } from "@planwerk/github";
+import { PAGE_INFO, type Page, parseAnswer } from "@planwerk/github";
 import * as z from "zod";
 import type { Block, Item } from "../mirror/item.js";
-import { PAGE_INFO, PAGING, type Page, pageOf, queryPage, type Remote } from "./connection.js";
+import { PAGING, queryPage, type Remote, visiblePage } from "./connection.js";
 import {
   CLOSES,
   COMMENTS,
@@ -103,7 +103,7 @@ async function wholeList<Node extends z.ZodType>(
       page: ${field}(${PAGING}) { ${PAGE_INFO} nodes { ${selection} } }
     } } }`;
     const answer = await queryPage(github, document, { id: owner.id, after });
-    const { page } = parseAnswer(z.object({ node: z.object({ page: pageOf(node) }) }), answer).node;
+    const { page } = parseAnswer(z.object({ node: z.object({ page: visiblePage(node) }) }), answer).node;
     nodes.push(...page.nodes);
     after = page.next;
   }

@@ -1,7 +1,7 @@
-import { ACTOR, ActorNode, type RepoRef } from "@planwerk/github";
+import { ACTOR, ActorNode, PAGE_INFO, type RepoRef } from "@planwerk/github";
 import * as z from "zod";
 import type { Item } from "../mirror/item.js";
-import { PAGE_INFO, PAGING, pageOf, queryRepository, type Remote } from "../remote/connection.js";
+import { PAGING, queryRepository, type Remote, visiblePage } from "../remote/connection.js";
 import { fetchItems } from "../remote/fetch-items.js";
 import { extendHistory, readHistoryPage } from "../remote/history.js";
 import { CLOSER, CLOSES, ClosedEvents, firstPage, numberIn } from "../remote/item-nodes.js";
@@ -13,7 +13,7 @@ const IssueNode = Ended.extend({ timelineItems: ClosedEvents });
 const PullNode = Ended.extend({
   author: ActorNode,
   mergeCommit: z.object({ oid: z.string() }).nullable(),
-  closingIssuesReferences: pageOf(CLOSES.node),
+  closingIssuesReferences: visiblePage(CLOSES.node),
 });
 
 /** Reads the outline in three listings, and an item's conversation only when it is asked for. */
@@ -63,7 +63,7 @@ async function listAll<Node extends z.ZodType>(
   const fields = `page: ${field}(${PAGING}, states: [${state}]) {
     ${PAGE_INFO} nodes { number title closedAt ${selection} }
   }`;
-  const shape = z.object({ page: pageOf(node) });
+  const shape = z.object({ page: visiblePage(node) });
   const nodes: z.output<Node>[] = [];
   let after: string | null = null;
   do {

@@ -93,7 +93,7 @@ const ROLLUP = {
     }
   }`,
   path: "repository.object.statusCheckRollup.contexts",
-  shape: pageOf(ContextNode).default({ nodes: [], pageInfo: { hasNextPage: false, endCursor: null } }),
+  shape: pageOf(ContextNode).default({ nodes: [], next: null }),
 };
 
 /** A commit keeps the checks of a workflow run that a later run of the same workflow and event has replaced. */

@@ -14,7 +14,8 @@ export interface Operation<Shape extends z.ZodType> {
 
 export interface Page<Node> {
   nodes: Node[];
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  /** The cursor of the next page, if there is one. */
+  next: string | null;
 }
 
 export async function ask<Shape extends z.ZodType>(
@@ -41,8 +42,8 @@ export async function askAll<Node>(
 ): Promise<Node[]> {
   let page = first ?? (await ask(api, operation, variables));
   const nodes = [...page.nodes];
-  while (page.pageInfo.hasNextPage) {
-    page = await ask(api, operation, { ...variables, after: page.pageInfo.endCursor });
+  while (page.next !== null) {
+    page = await ask(api, operation, { ...variables, after: page.next });
     nodes.push(...page.nodes);
   }
   return nodes;
@@ -60,16 +61,24 @@ export async function restAll<Item>(
   return items;
 }
 
+export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
+
 /** The selection that `pageOf` reads. */
 export function paged(selection: string): string {
-  return `{ pageInfo { hasNextPage endCursor } nodes ${selection} }`;
+  return `{ ${PAGE_INFO} nodes ${selection} }`;
 }
 
+/** A page of a connection, without the nodes that the token may not see. */
 export function pageOf<Node>(node: z.ZodType<Node>): z.ZodType<Page<Node>> {
-  return z.object({
-    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-    nodes: z.array(node.nullable()).transform((nodes) => nodes.filter((entry) => entry !== null)),
-  });
+  return z
+    .object({
+      pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+      nodes: z.array(node.nullable()),
+    })
+    .transform(({ nodes, pageInfo }) => ({
+      nodes: nodes.filter((entry) => entry !== null),
+      next: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+    }));
 }
 
 /** The operation that continues the connection `field` of the node `$id`. */
