@@ -11,7 +11,7 @@ export { commitFiles } from "./commit-files.js";
 export { type ChangedPath, changedPaths, diffBetween, writePatch } from "./diff.js";
 export { type Folded, type FoldOptions, foldFixups } from "./fold.js";
 export { type Commit, commitsBetween, isAncestor, mergeBase } from "./history.js";
-export { applyCommit, commitLike, commitsToReplay, resetTo } from "./pick.js";
+export { applyCommit, commitLike, commitsToReplay, pickCommits, resetTo } from "./pick.js";
 export { leaseLost, type Push, pushBranch, remoteTip } from "./push.js";
 export { currentBranch, type DefaultBranch, defaultBranch, findCommit, remoteUrl, resolveCommit } from "./refs.js";
 export { listRemote, type RemoteRefs } from "./remote-refs.js";

@@ -13,6 +13,25 @@ export async function commitsToReplay(
   return (await repository.run(["rev-list", ...flags, `${onto}...${head}`, `^${base}`, "--"])).match(/\w+/g) ?? [];
 }
 
+/**
+ * Copies commits onto HEAD in one process, up to the first that conflicts or has nothing left to add. Resolves to the
+ * copies. It discards edits, so it is only for a worktree of the program's own.
+ */
+export async function pickCommits(repository: Repository, commits: readonly string[]): Promise<string[]> {
+  const start = await resolveCommit(repository, "HEAD");
+  // A killed process may have left its list behind.
+  const forget = () => repository.run(["cherry-pick", "--quit"]);
+  const settings = ["-c", "rerere.enabled=false", "-c", "i18n.commitEncoding=UTF-8"];
+  const flags = ["--allow-empty", "--allow-empty-message", "--cleanup=whitespace", "--stdin"];
+  await forget();
+  const input = `${commits.join("\n")}\n`;
+  if (!(await repository.attempt([...NO_HOOKS, ...settings, "cherry-pick", ...flags], { input })).ok) {
+    await forget();
+    await resetTo(repository, "HEAD", "hard");
+  }
+  return (await repository.run(["rev-list", "--reverse", `${start}..HEAD`, "--"])).match(/\w+/g) ?? [];
+}
+
 /** Applies a commit's change to the index and the files, and commits nothing. Resolves to the paths that conflict. */
 export async function applyCommit(repository: Repository, commit: string): Promise<string[]> {
   const settings = ["-c", "merge.conflictStyle=diff3", "-c", "rerere.enabled=false"];

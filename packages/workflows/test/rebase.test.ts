@@ -87,6 +87,29 @@ test("adjustments are folded into their commit, and the user's branch follows wi
   expect(clone.git("branch", "--list", "planwerk/*")).toBe("");
 });
 
+test("commits keep their author and message around a conflict, an empty one stays, and one that has landed goes", async () => {
+  const { run, sessions, origin, pull } = await diverged({
+    ours: { "tax.js": "tax()\n" },
+    theirs: { "cart.test.js": tests("sum", "fee"), "fee.js": "fee()\n" },
+  });
+  const clone = origin.clone();
+  clone.git("switch", "--quiet", "topic");
+  clone.commit("Test tax", { "cart.test.js": tests("sum", "tax") });
+  clone.commit("Add the fee too", { "fee.js": "fee()\n" });
+  clone.git("commit", "--allow-empty", "--author=Keeper <keeper@example.com>", "-m", "Mark it\n\n#12 is the reason.");
+  clone.commit("Add notes", { "notes.md": "x\n" });
+  origin.push(clone, "topic");
+  sessions["rebase-conflict"] = resolving(tests("sum", "fee", "tax"));
+  const { commits, dropped } = await run();
+  expect(dropped).toEqual(["Add the fee too"]);
+  const describe = (git, sha) => git.git("log", "-1", "--format=%an %aI %s", sha);
+  expect(commits.map(({ sha }) => describe(origin.bare, sha))).toEqual(
+    commits.map(({ old_sha }) => describe(clone, old_sha)),
+  );
+  expect(commits.map(({ subject }) => subject)).toEqual(["Add tax", "Test tax", "Mark it", "Add notes"]);
+  expect(origin.bare.git("log", "-1", "--format=%b", `${pull.headRefOid}~`)).toContain("#12 is the reason.");
+});
+
 test("a resolution that changes what CI runs is a concern for a person", async () => {
   const { run, sessions } = await diverged();
   sessions["rebase-conflict"] = (request, count) => {

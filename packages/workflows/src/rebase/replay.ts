@@ -3,6 +3,7 @@ import {
   applyCommit,
   changedPaths,
   commitLike,
+  pickCommits,
   type Repository,
   resetTo,
   snapshot,
@@ -27,7 +28,14 @@ export async function replay(job: Job, before: State): Promise<Outcome> {
   const { repository } = await placeOf(job, before);
   await resetTo(repository, before.tip, "hard");
   let state = before;
-  for (const original of before.todo) {
+  while (state.todo.length > 0) {
+    const copies = await pickCommits(
+      repository,
+      state.todo.map(({ sha }) => sha),
+    );
+    for (const copy of copies) state = withCommit(state, state.todo[0] as Original, copy);
+    const [original] = state.todo;
+    if (!original) break;
     const conflicts = await applyCommit(repository, original.sha);
     if (conflicts.length > 0) {
       const limit = job.options.maxIterations ?? BOUNDS.conflicts;
