@@ -102,3 +102,12 @@ test("a thread whose reply could not be posted stays open", async () => {
   expect([states()[0], log("main..topic").length]).toEqual([[0, false], 2]);
   expect(warnings.join()).toContain("No reply was posted at cart.js:1");
 });
+
+test("a thread too long for a session is refused, and the others are still taken", async () => {
+  const { run, sessions, threads, asked } = await reviewed();
+  for (let count = 0; count < 7; count++) threads[0].reply({ author: "keeper", body: "word ".repeat(12_000) });
+  sessions.address = () => answer(entry(threads[1]));
+  const [, long, other] = (await run()).threads;
+  expect([long.status, other.status, asked.length]).toEqual(["refused", "unchanged", 1]);
+  expect(long.summary).toContain("limit of 400,000 characters");
+});

@@ -6,6 +6,7 @@ import { afterAll, expect, test } from "vitest";
 
 const END = "##[error]Process completed with exit code 1.\n";
 const tap = (...names) => names.map((name, index) => `not ok ${index + 1} - ${name}\n`).join("");
+const HUGE = `${"x".repeat(32_000_000)}\n`;
 const red = (log) => ({ name: "test", conclusion: "FAILURE", log });
 
 const server = await startGitHub({ rateLimits: false });
@@ -45,6 +46,7 @@ test.each([
   ["unknown", "its log has expired", red(null), [red(tap("a") + END)]],
   ["unknown", "the base's log has expired", red(tap("a") + END), [red(null)]],
   ["unknown", "its log is cut", red(tap("a")), [red(tap("a") + END)]],
+  ["unknown", "its log is past the limit", red(tap("a") + END + HUGE), [red(tap("a") + END)]],
   ["unknown", "neither log can be parsed", red(`boom\n${END}`), [red(`boom\n${END}`)]],
   [
     "unknown",

@@ -1,11 +1,11 @@
-import { redact } from "@planwerk/core";
 import {
   type AddressOptions,
   address,
   addressMarkdown,
   addressPrompt,
+  selectionText,
   selectThreads,
-  type Thread,
+  threadLabel,
 } from "@planwerk/workflows/address";
 import { type Command, Option } from "commander";
 import { EXIT, type ExitCode } from "../exit.js";
@@ -51,13 +51,7 @@ async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
   };
   if (flags.dryRun) {
     const selection = await selectThreads(target, options);
-    const lines = [
-      ...selection.selected.map((thread) => `${thread.id} ${describe(thread)}`),
-      ...selection.untrusted.map(
-        (thread) => `Not taken, since its author has no write access: ${thread.id} ${describe(thread)}`,
-      ),
-    ];
-    printResult(invocation, selection, () => lines.join("\n") || "No thread is open.");
+    printResult(invocation, selection, () => selectionText(selection));
     return EXIT.done;
   }
   if (flags.printPrompt || flags.printBarePrompt) {
@@ -71,7 +65,7 @@ async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
     chooseAny(
       invocation,
       "Which threads should be addressed?",
-      offered.map((value) => ({ value, label: describe(value) })),
+      offered.map((value) => ({ value, label: threadLabel(value) })),
     );
   const choose = canAsk() ? ask : undefined;
   const result = await withServices(invocation, config, (services) =>
@@ -79,15 +73,4 @@ async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
   );
   printResult(invocation, result, () => addressMarkdown(result));
   return EXIT_CODES[result.outcome];
-}
-
-function describe({ location, comments: [first] }: Thread): string {
-  const opening = [
-    ...redact(first?.body ?? "")
-      .replace(/\s+/g, " ")
-      .trim(),
-  ]
-    .slice(0, 80)
-    .join("");
-  return `${location} ${first?.author}: ${opening}`;
 }

@@ -1,5 +1,11 @@
-import { redact } from "@planwerk/core";
-import { previewRebase, type RebaseOptions, rebase, rebaseMarkdown, rebasePrompt } from "@planwerk/workflows/rebase";
+import {
+  previewRebase,
+  previewText,
+  type RebaseOptions,
+  rebase,
+  rebaseMarkdown,
+  rebasePrompt,
+} from "@planwerk/workflows/rebase";
 import { type Command, Option } from "commander";
 import { EXIT, type ExitCode } from "../exit.js";
 import { positiveCount, text } from "../flags/values.js";
@@ -32,13 +38,7 @@ async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
   const options = { ...shared, onto, push, analysis, applyAdjustments, maxIterations, comment: flags.analysisComment };
   if (flags.dryRun) {
     const preview = await previewRebase(target, options);
-    const { branch } = preview.onto;
-    const lines = [
-      preview.up_to_date ? `The branch already has all of ${branch}.` : `Onto ${branch}:`,
-      ...preview.todo.map(({ sha, subject }) => `${sha.slice(0, 12)} ${subject}`),
-      ...preview.dropped.map((subject) => `Dropped: ${subject}`),
-    ];
-    printResult(invocation, preview, () => redact(lines.join("\n")));
+    printResult(invocation, preview, () => previewText(preview));
     return EXIT.done;
   }
   if (flags.printPrompt || flags.printBarePrompt) {

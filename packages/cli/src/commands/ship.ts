@@ -1,10 +1,9 @@
 import { durableClone } from "@planwerk/checks";
-import { usageError } from "@planwerk/core";
 import { committer, defaultBranch, resolveCommit, treeAt } from "@planwerk/git";
 import { parseIssueRef } from "@planwerk/github";
 import { nextWave, previewShip, type ShipOptions, ship, shipMarkdown } from "@planwerk/workflows/ship";
 import { lingering } from "@planwerk/workflows/stages";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { baseConfig } from "../config/load.js";
 import { EXIT, type ExitCode } from "../exit.js";
 import { addCaptureFlags, type CaptureFlags } from "../flags/capture.js";
@@ -49,7 +48,7 @@ const issueNumbers = (value: string, earlier: readonly number[] = []): number[] 
 export function define(command: Command, action: Action): void {
   command
     .argument("<meta-issue>", "a URL, owner/repo#N or N")
-    .option("--only <n>", "ship this Sub Issue alone", issueNumber)
+    .addOption(new Option("--only <n>", "ship this Sub Issue alone").argParser(issueNumber).conflicts("startAt"))
     .option("--start-at <n>", "leave out the Sub Issues that come before this one", issueNumber)
     .option("--except <numbers>", "leave out these Sub Issues, separated by commas", issueNumbers)
     .option("--no-merge", "stop at green CI")
@@ -73,9 +72,6 @@ export function define(command: Command, action: Action): void {
 async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
   const { args, flags, env, signal, print } = invocation;
   const { merge, mergeMethod, mergeWithoutCi, maxFixIterations, only, startAt, except, concurrency = 1 } = flags;
-  if (only !== undefined && startAt !== undefined) {
-    throw usageError("cli.conflicting-flags", "--only and --start-at exclude each other.", "Leave out one.");
-  }
   const options = {
     ...watchOptions(flags),
     merge,

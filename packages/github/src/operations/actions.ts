@@ -16,11 +16,17 @@ export interface WorkflowRun {
 export interface Actions {
   /** The newest run of each workflow and event. A run that is queued or waits for approval has no checks yet. */
   listWorkflowRuns(repository: RepoRef, sha: string): Promise<WorkflowRun[]>;
-  /** `undefined` while the job runs, after the log has expired, and for a token that may not read it. */
+  /**
+   * `undefined` while the job runs, after the log has expired, when its download keeps failing, and for a token that may
+   * not read it. Past 32 MB it is cut, and its last line says so.
+   */
   getJobLog(repository: RepoRef, jobId: number): Promise<string | undefined>;
   /** Starts a run's failed and cancelled jobs again. */
   rerunFailedJobs(repository: RepoRef, runId: number): Promise<void>;
 }
+
+const LOG_LIMIT = 32_000_000;
+const CUT = `The log was truncated at ${LOG_LIMIT / 1e6} MB.\n`;
 
 const RUN = "/repos/{owner}/{repo}/actions/runs/{run_id}";
 
@@ -29,12 +35,14 @@ export function actions(api: Transport): Actions {
     listWorkflowRuns: (repository, sha) => listRuns(api, repository, sha),
 
     async getJobLog(repository, jobId) {
-      const log = await api
-        .rest("GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs", { ...api.at(repository), job_id: jobId })
-        .catch(tolerate("github.not-found", "github.forbidden"));
-      const text = log instanceof ArrayBuffer ? new TextDecoder().decode(log) : log;
-      // Octokit turns a download that broke off into an empty body.
-      return typeof text === "string" && text !== "" ? text : undefined;
+      const route = "GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs";
+      const log = (await api
+        .rest(route, { ...api.at(repository), job_id: jobId }, { maxBytes: LOG_LIMIT })
+        .catch(tolerate("github.not-found", "github.forbidden", "github.unavailable"))) as Buffer | undefined;
+      if (!log?.length) return undefined;
+      const text = new TextDecoder().decode(log);
+      // Half a line could hold half a secret, which no redaction would recognise.
+      return log.length < LOG_LIMIT ? text : `${text.slice(0, text.lastIndexOf("\n") + 1)}${CUT}`;
     },
 
     async rerunFailedJobs(repository, runId) {

@@ -31,6 +31,7 @@ export interface IssueSummary extends ItemRef {
 /** `body` is what GitHub stores. `readIssue` and `completeIssue` add the continuation comments. */
 export interface Issue extends IssueSummary, Authored {
   labels: string[];
+  commentCount: number;
   updatedAt: string;
   /** When its body last changed. Null if it never has. */
   lastEditedAt: string | null;
@@ -58,7 +59,8 @@ export interface Issues {
 export const ISSUES_WRITE = "`issues: write`";
 
 export const SUMMARY_FIELDS = `id url number title state stateReason repository ${REPOSITORY}`;
-export const ISSUE_FIELDS = `${SUMMARY_FIELDS} ${AUTHORED} updatedAt lastEditedAt labels(first: 100) { nodes { name } }`;
+export const ISSUE_FIELDS = `${SUMMARY_FIELDS} ${AUTHORED} updatedAt lastEditedAt labels(first: 100) { nodes { name } }
+  commentCount: comments { totalCount }`;
 
 export const SummaryNode = z.object({
   id: z.string(),
@@ -74,6 +76,7 @@ export const IssueNode = SummaryNode.extend({
   ...AuthoredNode.shape,
   updatedAt: z.string(),
   lastEditedAt: z.string().nullable(),
+  commentCount: z.object({ totalCount: z.number() }).transform(({ totalCount }) => totalCount),
   labels: z
     .object({ nodes: z.array(z.object({ name: z.string() })) })
     .nullable()

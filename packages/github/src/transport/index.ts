@@ -44,7 +44,14 @@ export function createTransport(endpoints: Endpoints, token: string, options: Tr
   async function send(route: string, parameters: Variables, requestOptions: RequestOptions) {
     const { method, url } = request.endpoint(route, parameters);
     if (new URL(url).origin !== new URL(apiUrl).origin) throw foreign(new URL(url).host);
-    const call = (signal: AbortSignal) => request(route, { ...parameters, request: settings(signal) }).then(whole);
+    const { maxBytes } = requestOptions;
+    const call = async (signal: AbortSignal) => {
+      const reading = { ...settings(signal), parseSuccessResponseBody: maxBytes === undefined };
+      const response = await request(route, { ...parameters, request: reading });
+      return maxBytes === undefined
+        ? whole(response)
+        : { ...response, data: await firstBytes(response.data, maxBytes) };
+    };
     return method === "GET" ? sender.read(call, requestOptions) : sender.write(call, requestOptions);
   }
 
@@ -83,6 +90,17 @@ export function createTransport(endpoints: Endpoints, token: string, options: Tr
       }
     },
   };
+}
+
+async function firstBytes(body: AsyncIterable<Uint8Array> | null, count: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= count) break;
+  }
+  return Buffer.concat(chunks, Math.min(size, count));
 }
 
 /** When the connection drops in the middle of a JSON body, Octokit hands back a string as if it were the answer. */

@@ -22,6 +22,8 @@ export interface RequestOptions {
   retry?: boolean;
   /** What the token needs for this, to be named if GitHub refuses. */
   permission?: string | undefined;
+  /** For a REST download: the answer is its first `maxBytes` bytes, and the rest is not fetched. */
+  maxBytes?: number;
 }
 
 export type Sender = ReturnType<typeof createSender>;

@@ -3,7 +3,7 @@ import { type AddressReply, addressPass, sections } from "@planwerk/prompts";
 import * as z from "zod";
 import { type Edit, takeBack, verifiedEdit } from "../pull-work/edit.js";
 import { BranchState, type PullJob, workOnPull } from "../pull-work/job.js";
-import { postOnPull, pushToPull, type Report } from "../pull-work/publish.js";
+import { countsMarker, postOnPull, pushToPull, type Report } from "../pull-work/publish.js";
 import type { PullTarget } from "../pull-work/target.js";
 import { makeWorktree, placeOf } from "../pull-work/worktree.js";
 import { BOUNDS } from "../stages/bounds.js";
@@ -12,7 +12,7 @@ import type { Outcome, Pipeline } from "../stages/driver.js";
 import { short } from "../stages/markdown.js";
 import type { Services } from "../stages/services.js";
 import { orWarn } from "../stages/survivable.js";
-import { addressMarkdown, countsMarker } from "./markdown.js";
+import { addressMarkdown, countsOf } from "./markdown.js";
 import { type AddressOptions, type AddressResult, Thread, ThreadResult } from "./result.js";
 import { REPLY_KIND, selectThreads } from "./select.js";
 
@@ -67,19 +67,30 @@ function pipeline(job: Job): Pipeline<State, Stage> {
 async function select(job: Job, state: State): Promise<Outcome<State, Stage>> {
   const { oneCommitPerThread = true, maxIterations = BOUNDS.threadCommits } = job.options;
   const { selected, untrusted } = await selectThreads(job, job.options);
-  const batches = oneCommitPerThread ? selected.map((thread) => [thread]) : [selected];
+  const wanted = oneCommitPerThread ? selected.map((thread) => [thread]) : [selected];
+  const batches = wanted.filter((batch) => batch.length > 0 && fitsSession(batch));
+  const tooLong = `Over the limit of ${MAX_COMMENTS.toLocaleString("en")} characters of comments for one commit.`;
   const threads = [
     ...untrusted.map((thread) =>
       untouched(thread, "untrusted", "Its author has no write access. Select it to have it addressed."),
+    ),
+    ...wanted.flatMap((batch) =>
+      fitsSession(batch) ? [] : batch.map((thread) => untouched(thread, "refused", tooLong)),
     ),
     ...batches
       .slice(maxIterations)
       .flat()
       .map((thread) => untouched(thread, "left", `One run takes ${maxIterations} threads.`)),
   ];
-  if (selected.length === 0) return { next: null, update: { threads } };
+  if (batches.length === 0) return { next: null, update: { threads } };
   const workspace = await makeWorktree(job, state.head);
   return { next: "edit", update: { workspace, threads, batches: batches.slice(0, maxIterations) } };
+}
+
+const MAX_COMMENTS = 400_000;
+
+function fitsSession(threads: readonly Thread[]): boolean {
+  return threads.flatMap(({ comments }) => comments).reduce((sum, { body }) => sum + body.length, 0) <= MAX_COMMENTS;
 }
 
 async function edit(job: Job, state: State): Promise<Outcome<State, Stage>> {
@@ -155,7 +166,7 @@ function announce(job: Job, state: State): Promise<void> {
 
 async function report(job: Job, state: State): Promise<Outcome<State, Stage>> {
   const result = conclude(job, state);
-  await post(job, state, [addressMarkdown(result), verbatim(countsMarker(result))]);
+  await post(job, state, [addressMarkdown(result), countsMarker("address", countsOf(result))]);
   return { next: null };
 }
 

@@ -1,5 +1,5 @@
 export { address } from "./address.js";
-export { addressMarkdown } from "./markdown.js";
+export { addressMarkdown, selectionText, threadLabel } from "./markdown.js";
 export { addressPrompt } from "./prompt.js";
 export { type AddressOptions, AddressResult, type Thread } from "./result.js";
 export { selectThreads } from "./select.js";

@@ -3,11 +3,11 @@ import { codeSpan } from "@planwerk/hygiene/report";
 import { sections } from "@planwerk/prompts";
 import { concernsPart } from "../stages/concerns.js";
 import { lines, part, short } from "../stages/markdown.js";
-import type { AddressResult, ThreadResult } from "./result.js";
+import type { AddressResult, Thread, ThreadResult } from "./result.js";
 
 export function addressMarkdown(result: AddressResult): string {
   const { outcome, threads, concerns } = result;
-  const { taken, addressed } = counts(result);
+  const { threads: taken, addressed } = countsOf(result);
   const next = nextStep(result);
   const summary = taken === 0 ? "No thread was taken." : `Threads addressed and pushed: ${addressed} of ${taken}.`;
   return redact(
@@ -21,14 +21,28 @@ export function addressMarkdown(result: AddressResult): string {
   );
 }
 
-export function countsMarker(result: AddressResult): string {
-  const { taken, addressed } = counts(result);
-  return `<!-- planwerk-address: threads=${taken} addressed=${addressed} -->`;
+/** For a person who asks what a run would take. */
+export function selectionText({ selected, untrusted }: { selected: Thread[]; untrusted: Thread[] }): string {
+  const line = (thread: Thread): string => `${thread.id} ${threadLabel(thread)}`;
+  const passed = untrusted.map((thread) => `Not taken, since its author has no write access: ${line(thread)}`);
+  return [...selected.map(line), ...passed].join("\n") || "No thread is open.";
 }
 
-function counts({ threads }: AddressResult): { taken: number; addressed: number } {
+/** Where it is, who began it and how, on one line. */
+export function threadLabel({ location, comments: [first] }: Thread): string {
+  const opening = [
+    ...redact(first?.body ?? "")
+      .replace(/\s+/g, " ")
+      .trim(),
+  ]
+    .slice(0, 80)
+    .join("");
+  return `${redact(location)} ${first?.author}: ${opening}`;
+}
+
+export function countsOf({ threads }: AddressResult): { threads: number; addressed: number } {
   const having = (wanted: ThreadResult["status"]): number => threads.filter(({ status }) => status === wanted).length;
-  return { taken: threads.length - having("untrusted"), addressed: having("addressed") };
+  return { threads: threads.length - having("untrusted"), addressed: having("addressed") };
 }
 
 function threadLine({ location, status, commit, summary, verification, resolved }: ThreadResult): string {

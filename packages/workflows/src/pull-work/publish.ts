@@ -1,6 +1,15 @@
 import { messageOf } from "@planwerk/core";
 import { currentBranch, findCommit, pushBranch, resetTo } from "@planwerk/git";
-import { createPublisher, footer, type GitHubClient, type ItemRef, type Post, readPosts } from "@planwerk/github";
+import {
+  createPublisher,
+  footer,
+  type GitHubClient,
+  type ItemRef,
+  type Passage,
+  type Post,
+  readPosts,
+  verbatim,
+} from "@planwerk/github";
 import * as z from "zod";
 import { Concern } from "../stages/concerns.js";
 import { type Rewritten, repairDescription } from "../stages/description-shas.js";
@@ -49,6 +58,12 @@ export interface Report {
   body: Post["body"];
   model: string | null;
   concerns: readonly Concern[];
+}
+
+/** A report's counts as scripts read them, such as `<!-- planwerk-rebase: commits=2 adjustments=0 -->`. */
+export function countsMarker(command: string, counts: Readonly<Record<string, number>>): Passage {
+  const pairs = Object.entries(counts).map(([name, count]) => `${name}=${count}`);
+  return verbatim(`<!-- planwerk-${command}: ${pairs.join(" ")} -->`);
 }
 
 type Reporter = Pick<PullJob, "github" | "options" | "services"> & { pull: ItemRef };

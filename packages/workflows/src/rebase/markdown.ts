@@ -3,6 +3,7 @@ import { codeSpan, containLine } from "@planwerk/hygiene/report";
 import { bullets, sections } from "@planwerk/prompts";
 import { concernsPart } from "../stages/concerns.js";
 import { lines, part, short } from "../stages/markdown.js";
+import type { RebasePreview } from "./preview.js";
 import type { RebasedCommit, RebaseResult } from "./result.js";
 
 export function rebaseMarkdown(result: RebaseResult): string {
@@ -24,9 +25,10 @@ export function rebaseMarkdown(result: RebaseResult): string {
   );
 }
 
-export function countsMarker({ commits }: RebaseResult): string {
-  const adjustments = commits.flatMap((commit) => commit.adjustments).length;
-  return `<!-- planwerk-rebase: commits=${commits.length} adjustments=${adjustments} -->`;
+export function previewText({ up_to_date, onto, todo, dropped }: RebasePreview): string {
+  const heading = up_to_date ? `The branch already has all of ${onto.branch}.` : `Onto ${onto.branch}:`;
+  const replayed = todo.map(({ sha, subject }) => `${short(sha)} ${subject}`);
+  return redact([heading, ...replayed, ...dropped.map((subject) => `Dropped: ${subject}`)].join("\n"));
 }
 
 function commitLines({ sha, subject, resolutions, adjustments }: RebasedCommit): string {

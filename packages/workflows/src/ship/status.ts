@@ -45,8 +45,9 @@ export function statusBoard({ github, options, services }: Shipment, { meta, sel
   async function read(): Promise<SubIssue[]> {
     const family = await readFamily(github, meta);
     const all = new Map(standings);
-    for (const { state, number } of boardOf(family, standings)) {
-      if (state !== "ready" || selection.has(number)) continue;
+    const commented = new Set(family.children.flatMap(({ url, commentCount }) => (commentCount > 0 ? url : [])));
+    for (const { state, number, url } of boardOf(family, standings)) {
+      if (state !== "ready" || selection.has(number) || !commented.has(url)) continue;
       const post = await findPost(github, { ...meta, number }, NOTE, { from: "writers" });
       const note = Note.safeParse(post?.data[NOTE]).data;
       if (note && note.state !== "delivered") all.set(number, Standing.parse(note));

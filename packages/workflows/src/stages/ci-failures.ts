@@ -1,6 +1,7 @@
 import { excerptLog, Failure, pairFailures, parseOutput } from "@planwerk/checks";
 import { redact } from "@planwerk/core";
 import type { Check } from "@planwerk/github";
+import pLimit from "p-limit";
 import * as z from "zod";
 import type { CiClient, CiSubject } from "./ci.js";
 
@@ -20,6 +21,7 @@ type Comparison = Pick<CiFailure, "relation" | "reason"> & { shared?: Failure[] 
 /** The runner ends the log of a failed step, and that of a job, with one of these lines. */
 const ENDING = /Process completed with exit code \d+|Cleaning up orphan processes/;
 const TRUNCATION = /\b(?:step|log|output) (?:has been|was|is) truncated\b/i;
+const DOWNLOADS = 4;
 
 /** Compares each red check with the same one on the base. Only two whole logs can show that a failure is unrelated. */
 export async function explainFailures(
@@ -32,8 +34,7 @@ export async function explainFailures(
   const onBase = await github.listChecks(pull, pull.base.sha);
   const logOf = async ({ job }: Check) => (job ? github.getJobLog(pull, job.id) : undefined);
 
-  const explained: CiFailure[] = [];
-  for (const check of red) {
+  return pLimit(DOWNLOADS).map(red, async (check): Promise<CiFailure> => {
     const log = await logOf(check);
     const twins = onBase.filter((other) => other.kind === check.kind && checkLabel(other) === checkLabel(check));
     const twin = twins.find(({ state }) => state === "failure") ?? twins[0];
@@ -48,9 +49,8 @@ export async function explainFailures(
         : failures.length > 0
           ? excerptLog(log, failures, { others: shared })
           : excerptLog(log, shared);
-    explained.push({ name: check.name, workflow: check.workflow, url: check.url, ...comparison, failures, excerpt });
-  }
-  return explained;
+    return { name: check.name, workflow: check.workflow, url: check.url, ...comparison, failures, excerpt };
+  });
 }
 
 /** Such as `CI / test`. Two workflows may each have a job of one name. */
