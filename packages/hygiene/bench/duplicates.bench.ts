@@ -1,11 +1,10 @@
 // Scores groupDuplicates on own cases and on DATA/duplicate-findings.
-// Held out from tuning: wordings-unseen.txt, and every third pull request of the data.
-
+// Held out from tuning: passes-held-out, cause-and-effect, and every third pull request of same-defect.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { record } from "../../cli/bench/measures.js";
+import { overlappingPairs, readCases } from "./cases.js";
 import { type Labelled, passPairs, score } from "./score.js";
-import { findingPairs, readWordings } from "./wordings.js";
 
 type Parts = Record<string, Labelled[][]>;
 type Replay = (findings: Labelled[]) => Labelled[][];
@@ -14,8 +13,9 @@ const PAIR_COLUMNS = ["precision", "recall", "duplicates"];
 const whole: Replay = (findings) => [findings];
 const byPasses = { "two passes at a time": passPairs, "all passes at once": whole };
 
-const byFindings = { "each pair of findings alone": findingPairs, "a place at a time": whole };
-console.table(rows({ tuning: readWordings(), "held out": readWordings("wordings-unseen") }, byFindings), PAIR_COLUMNS);
+const OWN_CASES = ["passes-tuning", "passes-held-out", "reworded", "reworded-freely", "cause-and-effect"];
+const own = Object.fromEntries(OWN_CASES.map((name) => [name, readCases(name)]));
+console.table(rows(own, { "each overlapping pair alone": overlappingPairs, ...byPasses }), PAIR_COLUMNS);
 console.log("own cases on overlapping lines, target: recall 0.90 at precision 0.98");
 
 const folder = join(process.argv[2] ?? "", "duplicate-findings");
@@ -26,7 +26,9 @@ if (process.argv[2] && existsSync(folder)) {
   const { recall, precision } = score((read("same-defect").all ?? []).flatMap(passPairs));
   const figure = `${(100 * recall).toFixed(1)}% at precision ${precision.toFixed(3)}`;
   record({ measure: "duplicates", figure, met: recall >= 0.75 && precision >= 0.95 });
-  console.table(rows(read("same-place"), byPasses), ["lost", "defects"]);
+  const onOneLine = read("same-defect").all?.map((pull) => pull.map((one) => ({ ...one, file: "src/code", line: 1 })));
+  console.table(rows({ "same-defect, put on one line": onOneLine ?? [] }, byPasses), PAIR_COLUMNS);
+  console.table(rows({ all: read("same-place").all ?? [] }, byPasses), ["lost", "defects"]);
   console.log("same-place, target: at most 0.01 of the defects lost");
 } else {
   console.log("skipped: pass --data DIR, a folder that holds duplicate-findings/");

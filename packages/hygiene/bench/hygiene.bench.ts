@@ -2,11 +2,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { cleanFindings } from "@planwerk/hygiene";
 import { renderMarkdown } from "@planwerk/hygiene/report";
-import { readWordings } from "./wordings.js";
+import { readCases } from "./cases.js";
 
 const RUNS = 7;
 const PASSES = 4;
-const wordings = readWordings().flat();
+const wordings = readCases("reworded").flat();
 
 interface Shape {
   fileLines?: number;

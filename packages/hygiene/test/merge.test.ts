@@ -1,8 +1,8 @@
 import { cleanFindings, Finding, groupDuplicates } from "@planwerk/hygiene";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { overlappingPairs, readCases } from "../bench/cases.js";
 import { score } from "../bench/score.js";
-import { findingPairs, readWordings } from "../bench/wordings.js";
 import { change, filler, finding } from "./helpers.js";
 
 const at = (pass, line, title, problem = title, file = "a.go") => ({ pass, file, line, title, problem });
@@ -46,16 +46,28 @@ test("a word-for-word repeat merges, however short", () => {
   expect(sizes(at("a", 1, "It is so"), at("b", 1, "It is so"))).toEqual([2]);
 });
 
-test("the rule keeps its measured level on the own cases", () => {
-  const { precision, recall } = score(readWordings().flatMap(findingPairs));
+test.each([
+  ["passes-tuning", 0.9],
+  ["passes-held-out", 0.9],
+  ["reworded", 0.8],
+  ["reworded-freely", 0.52],
+  ["cause-and-effect", 0.1],
+])("on overlapping lines, %s merges at precision 0.98 and recall %d", (name, least) => {
+  const { precision, recall } = score(readCases(name).flatMap(overlappingPairs));
   expect(precision).toBeGreaterThanOrEqual(0.98);
-  expect(recall).toBeGreaterThanOrEqual(0.8);
+  expect(recall).toBeGreaterThanOrEqual(least);
 });
 
-test("the rule merges no different defects in the cases that it was not tuned on", () => {
-  const { precision, recall } = score(readWordings("wordings-unseen").flatMap(findingPairs));
-  expect(precision).toBeGreaterThanOrEqual(0.98);
-  expect(recall).toBeGreaterThanOrEqual(0.49);
+test("two defects on one line that end in the same harm stay apart", () => {
+  const rounding = "Math.round bills 2.3 kg as 2 kg where the rule requires 3. Use Math.ceil.";
+  const unit =
+    "weightGrams is compared with kilograms and returned unconverted. 2000 grams yields a billable weight of 2000.";
+  expect(
+    sizes(
+      at("a", 9, "Weight is rounded to nearest instead of up", rounding),
+      at("b", 9, "A 2 kg parcel is billed as two tonnes", unit),
+    ),
+  ).toEqual([1, 1]);
 });
 
 test("hundreds of passes that agree give one group", () => {

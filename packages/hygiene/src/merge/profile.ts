@@ -20,9 +20,11 @@ export interface Profile<T extends Groupable = Groupable> {
   weights: Map<string, number>;
   /** The terms that the text marks as code. */
   code: string[];
-  /** Filled in when first needed. Most findings are never alike enough for that. */
-  kinds?: { main: string[]; all: string[] };
-  terms?: { title: Set<string>; subjects: Set<string> };
+  title: Set<string>;
+  /** The rest is filled in when first needed. Most findings have no neighbour to be compared with. */
+  kinds?: Float32Array;
+  opening?: Set<string>;
+  subjects?: Set<string>;
 }
 
 /** Code in a text: a span in backticks, an identifier of several words, a member access or a call. */
@@ -43,7 +45,7 @@ export function profilesOf<T extends Groupable>(findings: readonly T[]): Profile
     for (const term of tokenize(text.replace(CODE, " "))) weights.set(term, COMMONPLACE_TERMS.has(term) ? WEAK : 1);
     // A text of filler words alone can still equal another.
     if (weights.size === 0) weights.set(text, 1);
-    return { finding, tokenize, weights, code };
+    return { finding, tokenize, weights, code, title: new Set(tokenize(title)) };
   });
   for (const siblings of groupBy(profiles, ({ finding }) => finding.pass).values()) weighByRarity(siblings);
   return profiles;

@@ -9,7 +9,9 @@ export const FILLER = new Set(
   than too also only just e g i s t etc eg ie we you they their them our your now still even both either other another
   because since however instead rather consider potential potentially possible possibly likely issue issues problem
   cause causes causing caused lead leads leading result results resulting use uses used using make makes making ensure
-  code line lines never nothing like through over out up after before about`.split(/\s+/),
+  code line lines never nothing like through over out up after before about although though yet whose how one two
+  get gets give gives leave leaves stay stays come comes become becomes take takes go goes let lets keep keeps against
+  already ever whenever whatever whether therefore thus actually simply directly`.split(/\s+/),
 );
 
 /** Words that fit almost any report. */
