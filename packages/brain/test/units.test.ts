@@ -118,6 +118,23 @@ test("decision documents are found by name and cut without loss", async () => {
   expect(chunks[2].text).toMatch(/^## /);
 });
 
+test("each document names the commit that last changed it, and one that is too large is named", async () => {
+  const local = createRepository({ "adr/ä b.md": "One.", "adr/2.md": "Two.", "adr/3.md": "Three." });
+  const head = () => local.git("rev-parse", "HEAD");
+  const first = head();
+  local.git("switch", "--quiet", "-c", "side");
+  local.commit("Change two", { "adr/2.md": "Two again.", "adr/log.md": "x".repeat(4_000_001) });
+  const second = head();
+  local.git("switch", "--quiet", "main");
+  local.git("merge", "--quiet", "--no-ff", "--no-commit", "side");
+  local.commit("Merge, and change three", { "adr/3.md": "Three again." });
+  const warnings = [];
+  const checkout = await openRepository(local.dir, { env: local.env });
+  const chunks = await decisionDocuments(checkout, (message) => warnings.push(message));
+  expect(chunks.map(({ commit }) => commit)).toEqual([second, head(), first]);
+  expect(warnings).toEqual(["adr/log.md is not read: it is larger than 4 MB."]);
+});
+
 test("a long thread keeps its opening and its end, redacted", async () => {
   const blocks = Array.from({ length: 500 }, (_, at) => ({ kind: "comment", text: `${at} ${"x".repeat(1000)}` }));
   blocks.push({ kind: "comment", text: `Settled. ghp_${"a1B2".repeat(9)}` });

@@ -1,5 +1,8 @@
 import type { Repository } from "./repository.js";
 
+/** So many entries fit on a command line. */
+const PER_CALL = 100;
+
 /**
  * Makes a commit on `parent` that sets some files, or deletes those whose text is `null`. It is built in the index
  * alone, so no symlink can redirect a write, and no branch moves. It replaces the index: use a checkout of your own.
@@ -11,13 +14,26 @@ export async function commitFiles(
   message: string,
 ): Promise<string> {
   await repository.run(["read-tree", "--end-of-options", parent]);
-  for (const { path, text } of files) {
-    const blob = text === null ? undefined : await repository.run(["hash-object", "-w", "--stdin"], { input: text });
-    const edit = blob ? ["--add", "--cacheinfo", `100644,${blob},${path}`] : ["--force-remove", "--", path];
-    await repository.run(["update-index", ...edit]);
+  const deleted = files.flatMap(({ path, text }) => (text === null ? `${path}\0` : []));
+  await repository.run(["update-index", "--force-remove", "-z", "--stdin"], { input: deleted.join("") });
+  const entries = await storeBlobs(
+    repository,
+    files.flatMap(({ path, text }) => (text === null ? [] : { path, text })),
+  );
+  // As arguments, because `--index-info` passes over a path that git refuses without failing.
+  for (let start = 0; start < entries.length; start += PER_CALL) {
+    const flags = entries.slice(start, start + PER_CALL).flatMap((entry) => ["--cacheinfo", entry]);
+    await repository.run(["update-index", "--add", ...flags]);
   }
   const known = (await repository.attempt(["var", "GIT_COMMITTER_IDENT"])).ok;
   const identity = known ? [] : ["-c", "user.name=planwerk", "-c", "user.email=planwerk@localhost"];
   const tree = await repository.run(["write-tree"]);
   return repository.run([...identity, "commit-tree", tree, "-p", parent], { input: message });
+}
+
+/** Stores the texts with one process, and returns each file as an entry for the index. */
+async function storeBlobs(repository: Repository, files: readonly { path: string; text: string }[]): Promise<string[]> {
+  const commands = files.map(({ text }) => `blob\nmark :1\ndata ${Buffer.byteLength(text)}\n${text}\nget-mark :1\n`);
+  const blobs = (await repository.run(["fast-import", "--quiet"], { input: commands.join("") })).split("\n");
+  return files.map(({ path }, at) => `100644,${blobs[at]},${path}`);
 }

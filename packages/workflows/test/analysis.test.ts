@@ -216,6 +216,7 @@ test("a page is stale only if every name is on it and nowhere in the repository"
     "lib/cart.js": "may only have moved",
     "Cart.total()": "may still be in the code",
     "/api/v1/cart": "is still in the code",
+    ":(odd)name": undefined,
     "dist/main.js": "is ignored by git, so it may be generated",
     "the old way": "is no path or identifier of this repository",
     "../other/x.js": "is no path or identifier of this repository",

@@ -13,21 +13,48 @@ export interface DocumentChunk {
 }
 
 const CHUNK_BYTES = 16 * 1024;
+const MAX_MEGABYTES = 4;
 const DECISIONS =
   /(?:^|\/)(?:adrs?|(?:[a-z]+[-_])?decisions?(?:[-_](?:records?|log))?)(?:\/.+|[-_]?\d.*)?\.(?:md|markdown|rst|adoc|txt)$/i;
 const NOT_OURS = /(?:^|\/)(?:node_modules|vendor|third[-_]party|fixtures|testdata)\/|template[^/]*$/i;
 
 /** The decision logs and architecture decision records at a checkout's HEAD, in parts of at most 16 KiB. */
-export async function decisionDocuments(checkout: Repository): Promise<DocumentChunk[]> {
+export async function decisionDocuments(
+  checkout: Repository,
+  warn?: (message: string) => void,
+): Promise<DocumentChunk[]> {
   const tree = treeAt(checkout, "HEAD");
-  const chunks: DocumentChunk[] = [];
-  for (const { path } of await tree.list()) {
-    const text = DECISIONS.test(path) && !NOT_OURS.test(path) && (await tree.read(path));
-    if (!text) continue;
-    const commit = await checkout.run(["--literal-pathspecs", "log", "-1", "--format=%H", "HEAD", "--", path]);
-    chunks.push(...chunksOf(redact(text)).map((text, at) => ({ path, part: at + 1, text, commit })));
+  const paths = (await tree.list()).flatMap(({ path, size }) => {
+    if (!DECISIONS.test(path) || NOT_OURS.test(path)) return [];
+    if (size <= MAX_MEGABYTES * 1_000_000) return path;
+    warn?.(`${path} is not read: it is larger than ${MAX_MEGABYTES} MB.`);
+    return [];
+  });
+  const texts = await Promise.all(paths.map((path) => tree.read(path)));
+  const commits = await lastCommits(checkout, paths);
+  return paths.flatMap((path, at) =>
+    chunksOf(redact(texts[at] ?? "")).map((text, before) => ({
+      path,
+      part: before + 1,
+      text,
+      commit: commits.get(path) ?? "",
+    })),
+  );
+}
+
+/** The commit that last changed each path, from one walk of the history. */
+async function lastCommits(checkout: Repository, paths: readonly string[]): Promise<Map<string, string>> {
+  const commits = new Map<string, string>();
+  if (paths.length === 0) return commits;
+  // With `-c`, a merge names the files that differ from all its parents. No path starts with the slash that marks an id.
+  const flags = ["--format=/%H", "--name-only", "-z", "-c", "--root", "--no-renames", "--no-show-signature", "--stdin"];
+  const input = ["HEAD", "--", ...paths.filter((path) => !path.includes("\n"))].join("\n");
+  let commit = "";
+  for (const field of (await checkout.run(["--literal-pathspecs", "log", ...flags], { input })).split(/\0\n?/)) {
+    if (field.startsWith("/")) commit = field.slice(1);
+    else if (!commits.has(field)) commits.set(field, commit);
   }
-  return chunks;
+  return commits;
 }
 
 /** Cuts from the front, so the earlier parts of a log stay the same while it grows. */

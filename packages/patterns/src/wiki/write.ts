@@ -72,14 +72,15 @@ async function sortChanges(
 ): Promise<{ due: PageChange[] } & Omit<WikiWrite, "commit">> {
   const tree = treeAt(repository, "HEAD");
   const entries = await tree.list();
-  const current = await Promise.all(changes.map(({ path }) => tree.read(path)));
+  const paths = changes.flatMap(({ path, provided }) => (provided ? [path, provided.path] : path));
+  const current = new Map(await Promise.all(paths.map(async (path) => [path, await tree.read(path)] as const)));
   const due: PageChange[] = [];
   const applied: string[] = [];
   const skipped: WikiWrite["skipped"] = [];
 
-  for (const [index, { path, expected, provided, ...change }] of changes.entries()) {
+  for (const { path, expected, provided, ...change } of changes) {
     const text = change.text === null ? null : redact(change.text);
-    const now = current[index] ?? null;
+    const now = current.get(path) ?? null;
     const skip = (reason: string): void => void skipped.push({ path, reason });
     const inTheWay = entries.find(
       (entry) => path.startsWith(`${entry.path}/`) || (now === null && entry.path.toLowerCase() === path.toLowerCase()),
@@ -89,7 +90,7 @@ async function sortChanges(
     else if (inTheWay) skip(`${inTheWay.path} is in its way`);
     else if (same(now, text)) applied.push(path);
     else if (!same(now, expected)) skip(expected === null ? "it exists by now" : "it changed since it was read");
-    else if (provided && !same((await tree.read(provided.path)) ?? null, provided.text))
+    else if (provided && !same(current.get(provided.path) ?? null, provided.text))
       skip(`${provided.path} changed since it was read`);
     else {
       applied.push(path);

@@ -75,7 +75,7 @@ export async function bootstrapBrain(
   if (outline.commits.length === 0) throw usageError("brain.no-history", `${name} has no commit.`, "Check its name.");
   const checkout = await temporaryCheckout({ url: github.cloneUrl(repository) }, { env, signal, auth: github.gitAuth });
   try {
-    const units = listUnits(outline, await decisionDocuments(checkout.repository));
+    const units = listUnits(outline, await decisionDocuments(checkout.repository, warnTo(services)));
     const unknown = options.skip?.find((id) => !units.some((unit) => unit.id === id));
     if (unknown) throw usageError("brain.no-unit", `There is no unit ${unknown}.`, "Copy its id from the run's log.");
     if (options.dryRun) return resultOf(before, units);
@@ -97,7 +97,7 @@ async function work(
 ): Promise<BootstrapResult> {
   const { set } = bench;
   const { env, signal, onEvent } = services;
-  const warn = (message: string): void => onEvent?.({ type: "warning", message });
+  const warn = warnTo(services);
   const wiki = await openWiki(address, { env, signal });
   if (!wiki.commit) wiki.warnings.forEach(warn);
   const wikiPages = await readPages(wiki.files, warn);
@@ -125,6 +125,10 @@ async function work(
   const pushed = isConfirmed ? await pushPages(set, pages, address, services) : null;
   const unpushed = pages.map(({ path }) => path).filter((path) => !pushed?.applied.includes(path));
   return { ...resultOf(set, units), rulings, unpushed, pushed, stopped };
+}
+
+function warnTo({ onEvent }: Services): (message: string) => void {
+  return (message) => onEvent?.({ type: "warning", message });
 }
 
 function isDone({ state }: WorkingSet, { id, members }: Unit): boolean {

@@ -1,9 +1,9 @@
-import { treeContains } from "@planwerk/git";
 import { codeSpan } from "@planwerk/hygiene/report";
 import type { ElaborationReply, ElaborationSubject } from "@planwerk/prompts";
 import { citedPaths, existingPaths, plainPath } from "../stages/cited-paths.js";
 import { sweepProblems } from "../stages/domains.js";
 import type { Project } from "../stages/project.js";
+import { textsInTree } from "../stages/tree-search.js";
 
 /** What a program can prove to be wrong with a draft, one sentence each. */
 export async function provenGaps(
@@ -29,7 +29,7 @@ export async function provenGaps(
 async function unknownInProse(
   { description, motivation, affected_areas, non_goals, references }: ElaborationReply,
   { issue }: ElaborationSubject,
-  { repository, tree }: Project,
+  project: Project,
   existing: ReadonlySet<string>,
 ): Promise<string[]> {
   const barePaths = references.map((reference) => reference.replace(/^[^\s`]*[^\s`:,.]/, "`$&`"));
@@ -38,16 +38,13 @@ async function unknownInProse(
   const newFolders = affected_areas.flatMap(({ path, exists }) => (exists ? [] : `${plainPath(path)}/`));
   const given = [issue, ...(issue.neighbours ?? [])].map(({ body }) => body).join("\n");
 
-  const unknown: string[] = [];
-  for (const path of citedPaths(prose.join("\n"))) {
-    const isAccountedFor =
-      existing.has(path) ||
-      known.some((full) => full === path || full.endsWith(`/${path}`)) ||
-      newFolders.some((folder) => path.startsWith(folder)) ||
-      given.includes(path) ||
-      // Such as a file that the code writes or reads when it runs.
-      (await treeContains(repository, tree, path));
-    if (!isAccountedFor) unknown.push(path);
-  }
-  return unknown;
+  const isAccountedFor = (path: string): boolean =>
+    existing.has(path) ||
+    known.some((full) => full === path || full.endsWith(`/${path}`)) ||
+    newFolders.some((folder) => path.startsWith(folder)) ||
+    given.includes(path);
+  const unknown = citedPaths(prose.join("\n")).filter((path) => !isAccountedFor(path));
+  // Such as a file that the code writes or reads when it runs.
+  const namedInCode = await textsInTree(project, unknown);
+  return unknown.filter((path) => !namedInCode.has(path));
 }

@@ -84,9 +84,10 @@ async function sortFiles(
   const tree = treeAt(checkout, parent);
   const entries = await tree.list();
   const sorted: FilesWritten & { due: FileChange[] } = { due: [], applied: [], skipped: [] };
-  for (const file of files) {
+  const current = await Promise.all(files.map(({ path }) => tree.read(path)));
+  for (const [at, file] of files.entries()) {
     const { path, text, expected } = file;
-    const now = (await tree.read(path)) ?? null;
+    const now = current[at] ?? null;
     const inTheWay = entries.find(
       (entry) => path.startsWith(`${entry.path}/`) || (entry.path === path && now === null),
     );

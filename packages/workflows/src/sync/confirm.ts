@@ -1,15 +1,11 @@
 import { WIKI_MEMORY } from "@planwerk/patterns";
 import type { FlaggedPage } from "@planwerk/prompts";
 import type { Pages } from "../stages/wiki-pages.js";
-import type { ReferenceCheck } from "./references.js";
+import type { Doubts } from "./references.js";
 import type { SyncEntry } from "./result.js";
 
 /** Decides which flagged pages may go. Stale ones are settled first, since a page that goes can replace no other. */
-export async function confirmFlags(
-  flagged: readonly FlaggedPage[],
-  pages: Pages,
-  check: ReferenceCheck,
-): Promise<SyncEntry[]> {
+export function confirmFlags(flagged: readonly FlaggedPage[], pages: Pages, doubts: Doubts): SyncEntry[] {
   const going = new Set<string>();
   const replacing = new Set<string>();
   const whyNotRedundant = ({ path, superseded_by: other = "" }: FlaggedPage): string | undefined => {
@@ -26,7 +22,7 @@ export async function confirmFlags(
     const { path } = flag;
     const kept_because =
       (flag.confidence === "uncertain" ? "the model is unsure" : undefined) ??
-      (isStale(flag) ? await whyNotStale(flag, pages.get(path) ?? "", check) : whyNotRedundant(flag));
+      (isStale(flag) ? whyNotStale(flag, pages.get(path) ?? "", doubts) : whyNotRedundant(flag));
     if (!kept_because) going.add(path);
     const kind = path.toLowerCase().startsWith(`${WIKI_MEMORY}/`) ? "memory" : "pattern";
     entries.push({ ...flag, kind, prunable: !kept_because, kept_because });
@@ -34,14 +30,10 @@ export async function confirmFlags(
   return entries;
 }
 
-async function whyNotStale(
-  { missing = [] }: FlaggedPage,
-  text: string,
-  check: ReferenceCheck,
-): Promise<string | undefined> {
+function whyNotStale({ missing = [] }: FlaggedPage, text: string, doubts: Doubts): string | undefined {
   if (missing.length === 0) return "nothing is named that a program could look for";
   for (const name of missing) {
-    const doubt = text.includes(name) ? await check(name) : "is not on the page";
+    const doubt = text.includes(name) ? doubts.get(name) : "is not on the page";
     if (doubt) return `${name} ${doubt}`;
   }
   return undefined;

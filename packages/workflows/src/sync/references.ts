@@ -1,41 +1,64 @@
 import { posix } from "node:path";
-import { treeContains } from "@planwerk/git";
 import { existingPaths, plainPath } from "../stages/cited-paths.js";
 import { globMatcher } from "../stages/exclusions.js";
 import type { Project } from "../stages/project.js";
+import { sift, textsInTree } from "../stages/tree-search.js";
 
-/** Says why a name cannot be called gone, or nothing if it is gone. Every doubt counts for the page. */
-export type ReferenceCheck = (name: string) => Promise<string | undefined>;
+/** For each name that cannot be called gone, why not. Every doubt counts for the page. */
+export type Doubts = ReadonlyMap<string, string>;
 
 /** A name is tried as a path and as text alike, so it does not matter which the model took it for. */
-export async function referenceCheck({ repository, tree, files }: Project): Promise<ReferenceCheck> {
-  const paths = [...(await existingPaths(files))].map((path) => `/${path.toLowerCase()}`);
-  const submodules = (await files.list()).filter(({ kind }) => kind === "submodule");
+export async function doubtsAbout(typedNames: readonly string[], project: Project): Promise<Doubts> {
+  const paths = [...(await existingPaths(project.files))].map((path) => `/${path.toLowerCase()}`);
+  const submodules = (await project.files.list()).filter(({ kind }) => kind === "submodule");
   const extensions = new Set(paths.map((path) => posix.extname(path)));
-  const isInCode = (text: string): Promise<boolean> => treeContains(repository, tree, text, { ignoreCase: true });
+  const fileNames = new Set(paths.map((path) => posix.basename(path)));
 
-  return async (typed) => {
-    const name = plainPath(typed)
-      .replace(/\(.*\)$/, "")
-      .replace(/^\//, "");
-    if (!/\p{L}/u.test(name) || /\s|^\.\.|^\w+:\//.test(name)) return "is no path or identifier of this repository";
-    const lower = name.toLowerCase();
-    const matchesGlob = /[*{]/.test(name) ? globMatcher([`**/${lower}`]) : () => false;
-    const isPath = (path: string): boolean => path.endsWith(`/${lower}`) || matchesGlob(path.slice(1));
-    if (paths.some(isPath)) return "exists";
-    if (submodules.some(({ path }) => name.startsWith(`${path}/`))) return "lies in a submodule";
-    if ((await repository.attempt(["check-ignore", "--quiet", "--no-index", "--", name])).ok)
-      return "is ignored by git, so it may be generated";
-    if (await isInCode(name)) return "is still in the code";
-
-    const extension = posix.extname(lower);
-    if (extension && (name.includes("/") || extensions.has(extension))) {
-      return paths.some((path) => path.endsWith(`/${posix.basename(lower)}`)) ? "may only have moved" : undefined;
-    }
-    // `Cart.total` is spelled that way nowhere, although the class has the method.
-    const parts = name.split(/\.|::|#|->/).filter(Boolean);
-    return parts.length > 1 && (await Promise.all(parts.map(isInCode))).every(Boolean)
-      ? "may still be in the code"
-      : undefined;
+  const byListing = (name: string): string | undefined => {
+    if (!/\p{L}/u.test(name) || /[\s\0]|^\.\.|^\w+:\//.test(name)) return "is no path or identifier of this repository";
+    const ending = `/${name.toLowerCase()}`;
+    const matchesGlob = /[*{]/.test(name) ? globMatcher([`**${ending}`]) : () => false;
+    if (paths.some((path) => path.endsWith(ending) || matchesGlob(path.slice(1)))) return "exists";
+    return submodules.some(({ path }) => name.startsWith(`${path}/`)) ? "lies in a submodule" : undefined;
   };
+  const isFile = (name: string): boolean => {
+    const extension = posix.extname(name.toLowerCase());
+    return extension !== "" && (name.includes("/") || extensions.has(extension));
+  };
+  // `Cart.total` is spelled that way nowhere, although the class has the method.
+  const partsOf = (name: string): string[] => (isFile(name) ? [] : name.split(/\.|::|#|->/).filter(Boolean));
+
+  const listed = new Map(typedNames.map(plainName).map((name) => [name, byListing(name)]));
+  const open = [...listed].flatMap(([name, doubt]) => (doubt ? [] : name));
+  const ignored = await ignoredAmong(open, project);
+  const inCode = await textsInTree(project, [...open, ...open.flatMap(partsOf)], { ignoreCase: true });
+
+  const byContent = (name: string): string | undefined => {
+    if (ignored.has(name)) return "is ignored by git, so it may be generated";
+    if (inCode.has(name)) return "is still in the code";
+    if (isFile(name)) return fileNames.has(posix.basename(name.toLowerCase())) ? "may only have moved" : undefined;
+    const parts = partsOf(name);
+    return parts.length > 1 && parts.every((part) => inCode.has(part)) ? "may still be in the code" : undefined;
+  };
+  return new Map(
+    typedNames.flatMap((typed) => {
+      const doubt = listed.get(plainName(typed)) ?? byContent(plainName(typed));
+      return doubt ? [[typed, doubt] as const] : [];
+    }),
+  );
+}
+
+function plainName(typed: string): string {
+  return plainPath(typed)
+    .replace(/\(.*\)$/, "")
+    .replace(/^\//, "");
+}
+
+function ignoredAmong(names: readonly string[], { repository }: Project): Promise<Set<string>> {
+  return sift(names, async (some) => {
+    const input = some.map((name) => `${name}\0`).join("");
+    const { ok, exitCode } = await repository.attempt(["check-ignore", "--no-index", "-z", "--stdin"], { input });
+    // Git gives up at a name that it cannot take for a path, which says nothing about the others.
+    return ok || (exitCode !== 1 && some.length > 1);
+  });
 }

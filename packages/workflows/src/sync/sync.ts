@@ -10,7 +10,7 @@ import type { Services } from "../stages/services.js";
 import { survivable } from "../stages/survivable.js";
 import { type Pages, readPages, withPageFolders } from "../stages/wiki-pages.js";
 import { confirmFlags } from "./confirm.js";
-import { referenceCheck } from "./references.js";
+import { doubtsAbout } from "./references.js";
 import type { SyncEntry, WikiSync } from "./result.js";
 
 export interface SyncOptions {
@@ -30,7 +30,8 @@ export async function syncWiki(project: Project, options: SyncOptions, given: Se
   const { wiki, address } = await requireWiki(options.knowledge, services);
   const pages = await readPages(wiki.files, services.warn);
   const { flagged, examined, models, failures } = await flagPages(project, pages, services);
-  const entries = flagged.length > 0 ? await confirmFlags(flagged, pages, await referenceCheck(project)) : [];
+  const calledGone = flagged.flatMap(({ missing = [] }) => missing);
+  const entries = flagged.length > 0 ? confirmFlags(flagged, pages, await doubtsAbout(calledGone, project)) : [];
 
   const prunable = entries.filter((entry) => entry.prunable);
   let pruned: WikiSync["pruned"];
