@@ -13,6 +13,7 @@ import { temporaryCheckout } from "@planwerk/git";
 import { formatRepo, type GitHubClient, type RepoRef } from "@planwerk/github";
 import { openWiki, type WikiAddress, type WikiWrite } from "@planwerk/patterns";
 import type { Services } from "../stages/services.js";
+import { warnTo } from "../stages/survivable.js";
 import { readPages } from "../stages/wiki-pages.js";
 import { type Bench, distil, type PageRuling } from "./distil.js";
 import { pushPages, type UnpushedPage, unpushedPages } from "./publish.js";
@@ -125,10 +126,6 @@ async function work(
   const pushed = isConfirmed ? await pushPages(set, pages, address, services) : null;
   const unpushed = pages.map(({ path }) => path).filter((path) => !pushed?.applied.includes(path));
   return { ...resultOf(set, units), rulings, unpushed, pushed, stopped };
-}
-
-function warnTo({ onEvent }: Services): (message: string) => void {
-  return (message) => onEvent?.({ type: "warning", message });
 }
 
 function isDone({ state }: WorkingSet, { id, members }: Unit): boolean {

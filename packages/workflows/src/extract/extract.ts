@@ -8,6 +8,7 @@ import { bullets, sections } from "@planwerk/prompts";
 import { type FilesWritten, openFilesPull, type PullTarget } from "../stages/files-pull.js";
 import { type KnowledgeOptions, requireWiki } from "../stages/knowledge.js";
 import type { Surroundings } from "../stages/services.js";
+import { warnTo } from "../stages/survivable.js";
 import { asCatalogPattern, type WikiPattern, wikiPatterns } from "./wiki-patterns.js";
 import { writeFiles } from "./write-files.js";
 
@@ -41,8 +42,7 @@ export async function extractPatterns(
     );
   }
   const { wiki } = await requireWiki(knowledge, surroundings);
-  const warn = (message: string): void => surroundings.onEvent?.({ type: "warning", message });
-  const chosen = await choose(await wikiPatterns(wiki, warn));
+  const chosen = await choose(await wikiPatterns(wiki, warnTo(surroundings)));
   const files = chosen.map(({ stem, text }) => ({
     ...(destination.kind === "catalog"
       ? { path: `${CATALOG}/review/${stem}.md`, text: asCatalogPattern(text) }

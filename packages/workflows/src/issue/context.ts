@@ -10,6 +10,7 @@ import {
   withoutFooter,
 } from "@planwerk/github";
 import type { Surroundings } from "../stages/services.js";
+import { warnTo } from "../stages/survivable.js";
 
 export type IssueReader = Pick<
   GitHubClient,
@@ -26,9 +27,9 @@ export interface IssueContext extends Neighbourhood {
 export async function readIssueContext(
   github: IssueReader,
   reference: ItemRef,
-  { onEvent }: Surroundings = {},
+  surroundings: Surroundings = {},
 ): Promise<IssueContext> {
-  const warn = (message: string): void => onEvent?.({ type: "warning", message });
+  const warn = warnTo(surroundings);
   const found = await neighbourhoodOf(github, reference, warn);
   const issue = await completeBody(github, found.issue);
   const incomplete: RelatedIssue[] = [];

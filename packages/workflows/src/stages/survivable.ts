@@ -7,6 +7,11 @@ export function survivable(error: unknown): string {
   return `${error.message} ${error.hint}`;
 }
 
+/** For a call that takes a function to warn with. */
+export function warnTo({ onEvent }: Surroundings): (message: string) => void {
+  return (message) => onEvent?.({ type: "warning", message });
+}
+
 /** For `catch`: turns such a failure into a warning. */
 export function warnOf(consequence: string, { onEvent }: Surroundings): (error: unknown) => undefined {
   return (error) => {
