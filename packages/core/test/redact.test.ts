@@ -96,8 +96,16 @@ test.each(["secret=", "TOKEN="])("a value of megabytes after %s does not overflo
   expect(redact(`${name}${"a1-".repeat(4_000_000)} ${githubToken}`)).toMatch(/ \[REDACTED:github-token\]$/);
 });
 
+test.each(["ghp_", "AIza", "sk-", "Bearer 1", "Authorization: Basic ", `eyJ${random}.${random}.`, `${lines[0]}\n`])(
+  "a token of megabytes after %j does not overflow the stack",
+  (start) => {
+    expect(redact(start + "a".repeat(12_000_000)).length).toBeLessThan(100);
+  },
+);
+
 test("redactDeep reaches nested strings and keeps other values", () => {
   expect(redactDeep({ a: [githubToken, 1, null] })).toEqual({ a: ["[REDACTED:github-token]", 1, null] });
+  expect(redactDeep({ [`${githubToken}.txt`]: 1 })).toEqual({ "[REDACTED:github-token].txt": 1 });
 });
 
 test("a token is removed from any surrounding text, and redacting again changes nothing", () => {
@@ -109,5 +117,22 @@ test("a token is removed from any surrounding text, and redacting again changes 
       expect(redact(redacted)).toBe(redacted);
     }),
     { seed: 1, numRuns: 500 },
+  );
+});
+
+test("any mix of the pieces that the rules look for keeps its lines, and text without a secret comes back as it was", () => {
+  const pieces = fc.constantFrom(
+    ...["key", "PASSWORD", "token", "=", ": ", '"', "'", "\\", "\n", "\r\n", " ", "://", "@", ".", "-", "\ud83d"],
+    ...["Bearer ", "authorization", "<password>", "</", "--token ", "eyJ", "sk-", "ghp_", "\u001b[0m", "[REDACTED:"],
+    ...[random, lines[0], lines[1], lines.at(-1)],
+  );
+  fc.assert(
+    fc.property(fc.array(pieces, { maxLength: 40, size: "max" }), (parts) => {
+      const text = parts.join("");
+      const { text: redacted, counts } = redactAndCount(text);
+      expect(redacted.split("\n")).toHaveLength(text.split("\n").length);
+      expect(redacted === text).toBe(Object.keys(counts).length === 0);
+    }),
+    { seed: 1, numRuns: 2000 },
   );
 });

@@ -35,10 +35,10 @@ export function redactAndCount(text: string): Redaction {
   return { text: redacted + text.slice(position), counts };
 }
 
-/** Redacts every string inside JSON-like data. */
+/** Redacts every string inside JSON-like data. Keys count too, since they can be file names. */
 export function redactDeep<T>(value: T): T {
   if (typeof value === "string") return redact(value) as T;
   if (Array.isArray(value)) return value.map(redactDeep) as T;
   if (value === null || typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, redactDeep(item)])) as T;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), redactDeep(item)])) as T;
 }

@@ -1,6 +1,6 @@
 import type { Secret } from "./secret.js";
 
-const PIECE = /-----(BEGIN|END) [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----|[A-Za-z\d+/]{16,}={0,2}/g;
+const PIECE = /-----(BEGIN|END) [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----|[A-Za-z\d+/]{16}[A-Za-z\d+/]*={0,2}/g;
 const SHORT_LINE = /(?<=^|[\s"'+]|\\n)(?:[A-Za-z\d+/=]{4}){1,4}(?=\r?\n|\\n|["'])/g;
 /** Room between two pieces of one key for its headers, or for a log's or a diff's line prefix. */
 const MAX_GAP = 200;

@@ -6,28 +6,28 @@ const START = String.raw`(?:(?<![\w-])|(?<=\[[\d;]{0,20}m|\\[nrt]|%[\dA-F]{2}|^-
 /** A prefix at the start of a token. Looking behind only once the prefix is found makes the scan many times faster. */
 const starting = (prefix: string): string => `${prefix}(?<=${START}${prefix})`;
 
-/** Tokens that their own shape gives away. */
+/** Tokens that their own shape gives away. `x{9}x*` stands for `x{9,}`, which overflows V8's stack on megabytes. */
 const SHAPES: Record<string, string> = {
   "aws-access-key-id": String.raw`${starting("(?:AKIA|ASIA|ABIA|ACCA|AGPA|AIDA|AIPA|ANPA|ANVA|AROA)")}[A-Z\d]{16}(?![A-Z\d])`,
-  "github-token": String.raw`gh[pousr]_[A-Za-z\d]{20,}`,
-  "github-fine-grained-pat": String.raw`github_pat_\w{22,}`,
-  "gitlab-token": String.raw`glpat-[\w-]{20,}`,
-  "npm-token": String.raw`${starting("npm_")}[A-Za-z\d]{36,}`,
-  "slack-token": String.raw`xox[a-z]-[A-Za-z\d-]{10,}`,
-  "slack-webhook": String.raw`hooks\.slack\.com/services/[A-Za-z\d/]{20,}`,
-  "google-api-key": String.raw`AIza[\w-]{35,}`,
-  "stripe-secret-key": String.raw`${starting("[sr]k_")}(?:live|test)_[A-Za-z\d]{16,}`,
-  "openai-style-secret-key": String.raw`${starting("sk-")}(?:ant-[\w-]{20,}|[\w-]{37,})`,
-  jwt: String.raw`${starting("eyJ")}[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`,
+  "github-token": String.raw`gh[pousr]_[A-Za-z\d]{20}[A-Za-z\d]*`,
+  "github-fine-grained-pat": String.raw`github_pat_\w{22}\w*`,
+  "gitlab-token": String.raw`glpat-[\w-]{20}[\w-]*`,
+  "npm-token": String.raw`${starting("npm_")}[A-Za-z\d]{36}[A-Za-z\d]*`,
+  "slack-token": String.raw`xox[a-z]-[A-Za-z\d-]{10}[A-Za-z\d-]*`,
+  "slack-webhook": String.raw`hooks\.slack\.com/services/[A-Za-z\d/]{20}[A-Za-z\d/]*`,
+  "google-api-key": String.raw`AIza[\w-]{35}[\w-]*`,
+  "stripe-secret-key": String.raw`${starting("[sr]k_")}(?:live|test)_[A-Za-z\d]{16}[A-Za-z\d]*`,
+  "openai-style-secret-key": String.raw`${starting("sk-")}(?:ant-[\w-]{20}[\w-]*|[\w-]{37}[\w-]*)`,
+  jwt: String.raw`${starting("eyJ")}[\w-]{8}[\w-]*\.[\w-]{8}[\w-]*\.[\w-]{8}[\w-]*`,
 };
 
 /** Secrets that their place gives away. The first group is the secret. */
 const PLACES: [kind: string, pattern: RegExp][] = [
   [
     "authorization",
-    /authorization[\\"'\]]{0,3}[ \t]{0,9}[:=,][ \t\\"'`]{0,9}(?:bearer|basic|token) ([\w.~+/=-]{8,})/dgi,
+    /authorization[\\"'\]]{0,3}[ \t]{0,9}[:=,][ \t\\"'`]{0,9}(?:bearer|basic|token) ([\w.~+/=-]{8}[\w.~+/=-]*)/dgi,
   ],
-  ["authorization", /Bearer ((?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{20,})/dg],
+  ["authorization", /Bearer ((?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{20}[\w.~+/=-]*)/dg],
   ["assignment-secret", /<\w{0,30}(?:password|passphrase|secret)>([^\s<]{6,500})<\//dgi],
   // A value with no digit is more often prose about the flag.
   ["assignment-secret", /--(?:password|token|api-key|secret) ["']?((?=[^\s"'`]{0,60}\d)[^\s"'`]{6,500})/dg],
