@@ -1,3 +1,3 @@
 import { build } from "./workspace.mjs";
 
-build(process.argv[2]);
+build(process.argv[2], { types: true });

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, root, run } from "./workspace.mjs";
 
-build();
+build(undefined, { types: true });
 for (const name of readdirSync(join(root, "packages"))) {
   const cwd = join(root, "packages", name);
   const manifest = JSON.parse(readFileSync(join(cwd, "package.json"), "utf8"));

@@ -17,13 +17,23 @@ export function run(command, args, options) {
   if (status !== 0) process.exit(status ?? 130);
 }
 
-/** Installs if needed, then builds the named package, or all of them. Nothing reaches stdout. */
-export function build(name) {
+/**
+ * Installs if needed, then builds the named package, or all of them. Nothing reaches stdout.
+ * Type declarations take most of the time, and only those who publish or inspect a package need them.
+ */
+export function build(name, { types = false } = {}) {
   install();
   const turbo = join(root, "node_modules/turbo/bin/turbo");
   const filter = name ? [`--filter=${name}`] : [];
   const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
-  const args = [turbo, "run", "build", "--output-logs=errors-only", "--concurrency=100%", ...filter];
+  const args = [
+    turbo,
+    "run",
+    types ? "build" : "build:js",
+    "--output-logs=errors-only",
+    "--concurrency=100%",
+    ...filter,
+  ];
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, env, encoding: "utf8" });
   if (status === 0) return;
   process.stderr.write(stdout + stderr);

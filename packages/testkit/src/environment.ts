@@ -28,7 +28,8 @@ export function writeFiles(directory: string, files: Record<string, string | Uin
 export function cleanEnvironment(...extra: Environment[]): Environment {
   const home = temporaryDirectory();
   writeFiles(home, {
-    ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n",
+    ".gitconfig":
+      "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
   });
   const base = {
     PATH: [join(projectRoot, "node_modules/.bin"), systemPath].join(delimiter),
