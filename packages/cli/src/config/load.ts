@@ -1,3 +1,4 @@
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { type PlanwerkError, usageError } from "@planwerk/core";
 import { ifExists, readText } from "@planwerk/core/fs";
@@ -7,7 +8,8 @@ import type { Invocation } from "../invocation.js";
 import { Config } from "./schema.js";
 
 const FILE = ".planwerk/config.yaml";
-const MAX_KB = 256;
+/** The YAML parser's time grows with the square of the number of keys. */
+const MAX_KB = 64;
 
 /** The user's own config: the file at the root of the repository that they are in, else in their directory. */
 export async function localConfig({ cwd, env, signal }: Invocation): Promise<Config> {
@@ -15,7 +17,12 @@ export async function localConfig({ cwd, env, signal }: Invocation): Promise<Con
 }
 
 export async function configIn(root: string): Promise<Config> {
-  return parseConfig(await ifExists(readText(join(root, FILE))), FILE);
+  const path = join(root, FILE);
+  const found = await ifExists(stat(path));
+  // A link to a device or a pipe would be read for ever.
+  if (found && !found.isFile()) throw invalid(`${FILE} is not a file.`, "Replace it with one, or remove it.");
+  if (found && found.size > MAX_KB * 1024) throw tooLarge(FILE);
+  return parseConfig(found && (await readText(path)), FILE);
 }
 
 /** The config at a pull request's base. Its own copy must not decide how it is judged. */
@@ -25,40 +32,31 @@ export async function baseConfig(base: TreeReader): Promise<Config> {
 
 async function parseConfig(text: string | undefined, name: string): Promise<Config> {
   if (!text) return Config.parse({});
-  const refuse = (problem: string, hint: string): PlanwerkError => usageError("config.invalid", name + problem, hint);
-  if (text.length > MAX_KB * 1024) throw refuse(` is larger than ${MAX_KB} KB.`, "Shorten it.");
+  const refuse = (problem: string, hint: string): PlanwerkError => invalid(name + problem, hint);
+  if (Buffer.byteLength(text) > MAX_KB * 1024) throw tooLarge(name);
   if (text.includes("\0")) throw refuse(" is not UTF-8 text.", "Save it as UTF-8.");
   if (text.trimStart().startsWith("```")) throw refuse(" starts with a Markdown code fence.", "Remove the ``` lines.");
 
   // The parser is large, and many repositories have no config.
-  const { LineCounter, parseDocument } = await import("./yaml.js");
-  const lineCounter = new LineCounter();
-  // To the parser a lone CR ends no line, so one comment would hide every key. No-break spaces come from web pages.
-  const document = parseDocument(text.replace(/\r\n?/g, "\n").replaceAll("\u00A0", " "), {
-    lineCounter,
-    prettyErrors: false,
-  });
-  const at = (offset?: number): string => (offset === undefined ? "" : `, line ${lineCounter.linePos(offset).line}`);
-  const syntaxHint = "Correct the YAML. A value that starts with * needs quotes.";
-  const [syntax] = document.errors;
-  if (syntax) throw refuse(`${at(syntax.pos[0])}: ${syntax.message}`, syntaxHint);
-
-  let data: unknown;
-  try {
-    // A key with no value is the same as no key.
-    data = document.toJS({ reviver: (_, value) => value ?? undefined });
-  } catch (error) {
-    throw refuse(`: ${(error as Error).message}`, syntaxHint);
-  }
-  const parsed = Config.safeParse(data ?? {});
+  const { readYaml } = await import("./yaml.js");
+  const at = (line?: number): string => (line === undefined ? "" : `, line ${line}`);
+  const syntaxHint = "Correct the YAML: indent with spaces. A value that starts with * or ! needs quotes.";
+  const { data, lineOf } = readYaml(text, (problem, line) => refuse(`${at(line)}: ${problem}.`, syntaxHint));
+  const parsed = Config.safeParse(data);
   if (parsed.success) return parsed.data;
 
   const issue = parsed.error.issues[0] as z.core.$ZodIssue;
   const unknown = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
   const path = [...issue.path, ...unknown];
-  const node = document.getIn(path, true) as { range?: number[] } | undefined;
   const problem =
     unknown.length > 0 ? `unknown key "${path.join(".")}"` : `${path.join(".") || "file"}: ${issue.message}`;
-  const hint = "Correct or remove it. `planwerk schema config` lists the keys.";
-  throw refuse(`${at(node?.range?.[0])}: ${problem}.`, hint);
+  throw refuse(`${at(lineOf(path))}: ${problem}.`, "Correct or remove it. `planwerk schema config` lists the keys.");
+}
+
+function tooLarge(name: string): PlanwerkError {
+  return invalid(`${name} is over the limit of ${MAX_KB} KB.`, "Shorten it.");
+}
+
+function invalid(message: string, hint: string): PlanwerkError {
+  return usageError("config.invalid", message, hint);
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 
 /** A group of optional keys. A missing group reads as an empty one. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
-  return z.preprocess((value) => value ?? {}, z.strictObject(shape).partial());
+  return z.preprocess((value) => value ?? {}, z.strictObject(shape, "expected keys, indented below it").partial());
 }
 
 /** One of some words, in any letter case. */
@@ -21,5 +21,8 @@ export const count = z.preprocess(
 
 export const toggle = z.preprocess(String, z.stringbool("expected true or false"));
 
-/** A list of strings. One string alone is a list of one. */
-export const list = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string().min(1)));
+/** A list of strings. One string alone is a list of one, and an entry that was emptied or commented out is none. */
+export const list = z.preprocess(
+  (value) => (value === undefined ? value : [value].flat().filter((entry) => entry !== undefined)),
+  z.array(z.string().min(1)),
+);
