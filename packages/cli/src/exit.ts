@@ -1,5 +1,6 @@
-import { type ErrorKind, messageOf, PlanwerkError, printable, redact } from "@planwerk/core";
+import { type ErrorKind, messageOf, PlanwerkError } from "@planwerk/core";
 import { CommanderError } from "commander";
+import { writeLog } from "./terminal/log.js";
 
 export const EXIT = { done: 0, no: 1, usage: 2, unfinished: 3, cancelled: 130 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
@@ -17,17 +18,18 @@ const BY_KIND: Record<ErrorKind, ExitCode> = { usage: EXIT.usage, failed: EXIT.u
 /** Tells the user what went wrong and what to do, and returns the exit code for it. */
 export function reportFailure(
   error: unknown,
-  { verbose, signal }: { verbose: boolean; signal: AbortSignal },
+  { verbose, logFormat, signal }: { verbose?: boolean; logFormat?: "text" | "json"; signal: AbortSignal },
 ): ExitCode {
   // Commander has printed its own message, or the help that was asked for.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
   if (signal.aborted) {
-    process.stderr.write("Cancelled.\n");
+    writeLog(logFormat, "Cancelled.", { type: "cancelled" });
     return EXIT.cancelled;
   }
   const expected = error instanceof PlanwerkError;
   const hint = expected ? error.hint : "Run the command again with --verbose to see where it failed.";
   const detail = !expected && verbose && error instanceof Error ? error.stack : hint;
-  process.stderr.write(printable(redact(`error: ${messageOf(error)}\n${detail}\n`)));
+  const code = expected ? error.code : undefined;
+  writeLog(logFormat, `error: ${messageOf(error)}\n${detail}`, { type: "error", code });
   return expected ? BY_KIND[error.kind] : EXIT.unfinished;
 }

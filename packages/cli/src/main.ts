@@ -1,6 +1,8 @@
 import type { Command } from "commander";
-import { EXIT, reportFailure } from "./exit.js";
-import { createProgram, expandShorthand } from "./program.js";
+import { EXIT, type ExitCode, reportFailure } from "./exit.js";
+import type { GlobalFlags } from "./flags/global.js";
+import { createProgram } from "./program.js";
+import { expandShorthand } from "./shorthand.js";
 
 export async function main(args: readonly string[]): Promise<void> {
   const cancellation = new AbortController();
@@ -10,10 +12,13 @@ export async function main(args: readonly string[]): Promise<void> {
   const { signal } = cancellation;
   const program = createProgram(signal);
   if (args[args.indexOf("brain") + 1] === "search") hideArguments(program);
+  const report = (error: unknown): ExitCode => reportFailure(error, { ...program.opts<GlobalFlags>(), signal });
+  // Node's own code for a crash is 1, which would read as a finished run whose answer is no.
+  process.on("uncaughtException", (error) => process.exit(report(error)));
   try {
-    await program.parseAsync(expandShorthand(args), { from: "user" });
+    await program.parseAsync(expandShorthand(program, args), { from: "user" });
   } catch (error) {
-    process.exitCode = reportFailure(error, { verbose: program.opts().verbose, signal });
+    process.exitCode = report(error);
   }
 }
 

@@ -1,29 +1,36 @@
-import { Command } from "commander";
+import { printable, redact } from "@planwerk/core";
+import type { Command } from "commander";
 import { COMMANDS } from "./commands/index.js";
 import { addGlobalFlags } from "./flags/global.js";
+import { CommandWithSwitches } from "./flags/switches.js";
+import { formatHelp } from "./help.js";
 import { actionFor } from "./invocation.js";
 import { version } from "./package.js";
 
-const PULL_REQUEST = /^\d+$|#\d+$|\/pull\/\d+/;
-
 /** The command tree. A command's flags and code are loaded only once it has been chosen. */
 export function createProgram(signal: AbortSignal): Command {
-  const program = new Command("planwerk")
+  const program = new CommandWithSwitches("planwerk")
     .description("Review changes and turn issues into merged pull requests with headless Claude Code.")
     .version(version, "--version", "print the version")
     .helpCommand(false)
+    .helpOption("-h, --help", "print this help")
+    .configureHelp({ formatHelp, minWidthToWrap: 20 })
+    // Its errors quote what was typed, which may be an address with a token in it.
+    .configureOutput({ outputError: (message, write) => write(printable(redact(message))) })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
   addGlobalFlags(program);
-  for (const [name, { summary, hidden }] of Object.entries(COMMANDS)) {
-    program.command(name, { hidden }).description(summary).configureHelp({ showGlobalOptions: true });
+  for (const [group, commands] of Object.entries(COMMANDS)) {
+    for (const [name, { summary, hidden }] of Object.entries(commands))
+      program.command(name, { hidden }).description(summary).helpGroup(`${group}:`).helpCommand(false);
   }
   return program.hook("preSubcommand", (_, command) => loadCommand(command, signal));
 }
 
 /** Gives one of the program's commands its arguments, flags and action. */
 export async function loadCommand(command: Command, signal: AbortSignal): Promise<void> {
-  (await COMMANDS[command.name()]?.load())?.define(command, actionFor(signal));
+  const entry = Object.values(COMMANDS).find((commands) => command.name() in commands)?.[command.name()];
+  (await entry?.load())?.define(command, actionFor(signal));
 }
 
 /** Every command that the help lists, loaded, by its full name. The program itself comes first. */
@@ -39,19 +46,4 @@ export async function allCommands(signal: AbortSignal): Promise<[name: string, c
       .flatMap((child) => below(`${name} ${child.name()}`, child)),
   ];
   return below(program.name(), program);
-}
-
-/** Spells out the short forms: `planwerk PR`, `planwerk help COMMAND` and the cache flags. */
-export function expandShorthand(args: readonly string[]): string[] {
-  if (args.length === 0) return ["--help"];
-  if (args[0] === "help") return [...args.slice(1), "--help"];
-  const cacheForms: Record<string, string[]> = {
-    "--clear-cache": ["cache", "clear"],
-    "--clear-cache-scope": [],
-    "--cache-stats": ["cache", "stats"],
-    "--cache-inspect": ["cache", "inspect"],
-  };
-  if (Object.hasOwn(cacheForms, args[0] ?? "")) return args.flatMap((arg) => cacheForms[arg] ?? arg);
-  const named = args.some((arg) => Object.hasOwn(COMMANDS, arg));
-  return !named && args.some((arg) => PULL_REQUEST.test(arg)) ? ["review", ...args] : [...args];
 }

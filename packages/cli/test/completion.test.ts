@@ -11,6 +11,7 @@ test.each([
   ["planwerk review --fail", "--fail-on"],
   ["planwerk cache i", "inspect"],
   ["planwerk issue link 3 --bl", "--blocked-by"],
+  ["planwerk review --fail-on cr", "critical"],
   ["planwerk review --base --", ""],
 ])("bash completes %j", (line, offered) => {
   const script = `planwerk() { node "$CLI" "$@"; }; eval "$(planwerk completion bash)"

@@ -52,7 +52,7 @@ test("the reference is up to date", async () => {
     "A setting comes from its flag, else the config file, else its variable, else its default. Results go to stdout and progress to stderr. `--format json` prints one JSON document and nothing else.",
     table(["Exit code", "Meaning"], Object.entries(EXIT_MEANINGS)),
     "## Config file",
-    "`.planwerk/config.yaml` at the repository's root, up to 256 KB. Every key is optional, and an unknown one is an error. A pull request is judged by its base's file.",
+    "`.planwerk/config.yaml` at the repository's root, up to 64 KB. Every key is optional, and an unknown one is an error. A pull request is judged by its base's file.",
     table(["Key", "Value", "Meaning"], configRows(z.toJSONSchema(Config))),
     "## Variables",
     "Booleans are 1, true, yes or on, and 0, false, no or off. Durations are written like `90s` or `1h30m`. For credentials see [sessions](sessions.md) and [`@planwerk/github`](../packages/github/README.md#hosts-and-tokens).",
@@ -61,7 +61,7 @@ test("the reference is up to date", async () => {
       Object.entries(VARIABLES).map(([name, meaning]) => [code(`PLANWERK_${name}`), meaning]),
     ),
     "## Commands",
-    "`planwerk PULL-REQUEST` is short for `planwerk review PULL-REQUEST`.",
+    "`planwerk PULL-REQUEST` is short for `planwerk review PULL-REQUEST`. A flag without a value also takes `=true` and `=false`.",
     ...(await allCommands(AbortSignal.abort())).flatMap(commandSection),
   ];
   await expect(`${blocks.filter(Boolean).join("\n\n")}\n`).toMatchFileSnapshot("../../../docs/reference.md");

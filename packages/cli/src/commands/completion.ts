@@ -8,21 +8,35 @@ const SCRIPTS: Record<string, string> = {
   COMPREPLY=($(compgen -W "$(planwerk completion bash --after "\${COMP_WORDS[*]:0:COMP_CWORD}")" -- "\${COMP_WORDS[COMP_CWORD]}"))
 }
 complete -o default -F _planwerk planwerk`,
-  zsh: `_planwerk() {
+  zsh: `#compdef planwerk
+_planwerk() {
   compadd -- \${(f)"$(planwerk completion zsh --after "\${words[1,CURRENT-1]}")"} || _files
 }
-compdef _planwerk planwerk`,
+if [[ $funcstack[1] == _planwerk ]]; then
+  _planwerk
+else
+  (( $+functions[compdef] )) || { autoload -U compinit && compinit }
+  compdef _planwerk planwerk
+fi`,
   fish: `complete -c planwerk -a '(planwerk completion fish --after (commandline -opc | string join " "))'`,
   powershell: `Register-ArgumentCompleter -Native -CommandName planwerk -ScriptBlock {
   param($word, $ast, $cursor)
   $before = $ast.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor }
-  planwerk completion powershell --after "$before" | Where-Object { $_.StartsWith($word) }
+  planwerk completion powershell --after "$before" | Where-Object { $_ -and $_.StartsWith($word) }
 }`,
 };
 
+const SET_UP = `
+Add one of these lines to your shell's start-up file:
+  source <(planwerk completion bash)
+  source <(planwerk completion zsh)
+  planwerk completion fish | source
+  planwerk completion powershell | Out-String | Invoke-Expression`;
+
 export function define(command: Command, action: Action): void {
   command
-    .addArgument(new Argument("<shell>", "as in: source <(planwerk completion bash)").choices(Object.keys(SCRIPTS)))
+    .addArgument(new Argument("<shell>", "the shell to print it for").choices(Object.keys(SCRIPTS)))
+    .addHelpText("after", SET_UP)
     .addOption(new Option("--after <words>").hideHelp())
     .action(
       action<{ after?: string }>(async ({ args: [shell = ""], flags: { after }, signal, print }) => {
@@ -40,12 +54,14 @@ async function nextWords(typed: readonly string[], signal: AbortSignal): Promise
     current = chosen ?? current;
   }
   const help = current.createHelp();
-  const options = [...help.visibleOptions(current), ...help.visibleGlobalOptions(current)];
-  const awaitsValue = options.some(({ long, short, required }) => required && [long, short].includes(typed.at(-1)));
-  if (awaitsValue) return [];
-  return [
+  const options = [...new Set([current, program])].flatMap((command) => help.visibleOptions(command));
+  const awaited = options.find(({ long, short, required }) => required && [long, short].includes(typed.at(-1)));
+  if (awaited)
+    return (awaited.parseArg as { words?: string[] } | undefined)?.words?.map((word) => word.toLowerCase()) ?? [];
+  const words = [
     ...help.visibleCommands(current).map((command) => command.name()),
     ...current.registeredArguments.flatMap(({ argChoices }) => argChoices ?? []),
     ...options.flatMap(({ long, short }) => long ?? short ?? []),
   ];
+  return [...new Set(words)];
 }

@@ -45,11 +45,12 @@ export const timeout: Parser<number> = (value) => {
   return ms > 0 && ms <= 500 * 3_600_000 ? ms : refuse("Use a duration above 0 and up to 500h.");
 };
 
-/** One of some words, in any letter case. */
-export function oneOf<const Word extends string>(words: readonly Word[]): Parser<Word> {
-  return (value) =>
+/** One of some words, in any letter case. A shell's completion offers its `words`. */
+export function oneOf<const Word extends string>(words: readonly Word[]): Parser<Word> & { words: readonly Word[] } {
+  const parse: Parser<Word> = (value) =>
     words.find((word) => word.toLowerCase() === value.trim().toLowerCase()) ??
     refuse(`Use one of: ${words.join(", ").toLowerCase()}.`);
+  return Object.assign(parse, { words });
 }
 
 /** For a flag that may be given several times. */

@@ -4,6 +4,7 @@ import type { WorkflowEvent } from "@planwerk/workflows/stages";
 import type { GlobalFlags } from "../flags/global.js";
 import { boolean, variable } from "../flags/values.js";
 import { describeEvent, seconds } from "./describe.js";
+import { writeLog } from "./log.js";
 
 /** What the user sees on stderr while a command works. */
 export interface Progress {
@@ -18,8 +19,7 @@ const HEARTBEAT_MS = 15_000;
 
 export function createProgress(flags: GlobalFlags, env: Environment): Progress {
   const { stderr } = process;
-  const json = flags.logFormat === "json";
-  const live = stderr.isTTY && env.TERM !== "dumb" && !json;
+  const live = stderr.isTTY && env.TERM !== "dumb" && flags.logFormat !== "json";
   const detail = {
     verbose: flags.verbose ?? false,
     text: flags.showClaudeOutput ?? variable(env, "SHOW_CLAUDE_OUTPUT", boolean) ?? false,
@@ -37,9 +37,7 @@ export function createProgress(flags: GlobalFlags, env: Environment): Progress {
   };
   const log = (message: string, event: object): void => {
     clear();
-    const safe = redact(message);
-    const line = json ? JSON.stringify({ time: new Date().toISOString(), ...event, message: safe }) : printable(safe);
-    stderr.write(`${line}\n`);
+    writeLog(flags.logFormat, message, event);
   };
   const tick = (): void => {
     if (running.length === 0) return;
@@ -61,7 +59,7 @@ export function createProgress(flags: GlobalFlags, env: Environment): Progress {
       if (event.type === "session-ended" && running.includes(event.pass))
         running.splice(running.indexOf(event.pass), 1);
       if (event.type === "session-ended") activity = "";
-      if (event.type === "tool-called") activity = `${event.tool} ${event.detail}`;
+      if (event.type === "tool-called") activity = redact(`${event.tool} ${event.detail}`);
       const message = describeEvent(event, detail);
       if (message && !(live && event.type === "session-started" && !detail.verbose)) log(message, event);
     },

@@ -1,0 +1,10 @@
+import { printable, redact, redactDeep } from "@planwerk/core";
+
+/** Writes one entry to stderr: the message, or with `--log-format json` a line that also holds the event's fields. */
+export function writeLog(format: "text" | "json" | undefined, message: string, event: object): void {
+  const line =
+    format === "json"
+      ? JSON.stringify(redactDeep({ time: new Date().toISOString(), ...event, message }))
+      : printable(redact(message));
+  process.stderr.write(`${line}\n`);
+}
