@@ -1,4 +1,6 @@
 // `review`, the analyses, `cache` and `doctor` through the built CLI, with a scripted model that answers at once.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { reviewPass, SPECIALTIES, specialistPass } from "@planwerk/prompts";
 import { createRunner } from "@planwerk/runner";
 import { cleanEnvironment, createRepository, type Files, temporaryDirectory } from "@planwerk/testkit";
@@ -56,6 +58,13 @@ async function hosted(local: ReturnType<typeof createRepository>, afterwards: Af
   });
   return { github, origin: github.addRepository("acme/shop", local) };
 }
+
+await timeAtScale("`hygiene`", { small: 3, large: 300, unit: "files, a finding in each" }, (files) => {
+  const findings = join(temporaryDirectory(), "findings.json");
+  writeFileSync(findings, JSON.stringify(times(files, findingIn)));
+  const options = { cwd: branchOf(files).dir, env: cleanEnvironment() };
+  return () => mustRun(["hygiene", findings], options);
+});
 
 await timeAtScale("`review`", { small: 3, large: 300, unit: "files" }, async (files, afterwards) => {
   const env = await modelEnvironment({ findings: times(files / 3, findingIn) }, afterwards);

@@ -13,7 +13,7 @@ export { groupDuplicates } from "./merge/group.js";
 export { mergeFindings, type PassFinding } from "./merge/merge.js";
 export type { Groupable } from "./merge/profile.js";
 export type { GroupFindings } from "./merge/regroup.js";
-export { describeProblem, normalizeFindings, type ReadProblem, type ReadResult } from "./read/finding.js";
+export { normalizeFindings, type ReadProblem, type ReadResult } from "./read/finding.js";
 export {
   AbsorbedFinding,
   Actionability,
