@@ -74,7 +74,8 @@ test("refuses before any session: no pattern, a path that matches nothing, no bu
   const refusals = [
     [["--no-local-patterns"], "No pattern was loaded"],
     [["--path", "src", "--path", "scr"], "matches scr"],
-    [[], "would take 51 sessions"],
+    [[], "would take at least 51 sessions"],
+    [["src/cart.js"], "write --path src/cart.js"],
     [["--create-issues"], "Add --all"],
     [["--create-issues", "--all"], "needs a repository on GitHub"],
   ];

@@ -1,4 +1,4 @@
-export { type ChangeView, changeBlock } from "./blocks/change.js";
+export type { ChangeView } from "./blocks/change.js";
 export { dataRule, readOnlyRule, resumeReadingTask, writingRule } from "./blocks/conduct.js";
 export { numberedDiff } from "./blocks/diff.js";
 export { DEFAULT_DOMAINS, type Domain, domainList } from "./blocks/domains.js";
@@ -6,20 +6,14 @@ export type { EarlierReviews } from "./blocks/earlier-reviews.js";
 export {
   type Committer,
   commitRules,
-  editingConduct,
-  editingSystem,
-  foreignFilesBlock,
   resumeTask,
   StatusClaim,
-  statusRules,
 } from "./blocks/editing.js";
 export { FinderReply } from "./blocks/findings.js";
 export type { Guidance } from "./blocks/guidance.js";
 export { type HistorySearch, historySearchBlock } from "./blocks/history-search.js";
 export {
-  dependencyRule,
   type IssueView,
-  instructionsBlock,
   issueBlock,
   type Neighbour,
   neighbourhoodBlock,
@@ -27,7 +21,7 @@ export {
 export { elaborationRules, issueFormat, referenceRule } from "./blocks/issue-format.js";
 export { proseRules } from "./blocks/prose.js";
 export type { PullWork } from "./blocks/pull.js";
-export { PageProposal, pageRules, type WikiView } from "./blocks/wiki-pages.js";
+export { PageProposal, type WikiView } from "./blocks/wiki-pages.js";
 export { type Pass, type Prompt, promptText } from "./pass.js";
 export {
   type AddressInput,
@@ -73,7 +67,7 @@ export {
 } from "./passes/implement.js";
 export { knownWorkPass } from "./passes/known-work.js";
 export { pastePrompt } from "./passes/paste.js";
-export { numberedCriteria, type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";
+export { type PlanInput, PlanReply, type PlanSupplements, planPass } from "./passes/plan.js";
 export { applyPass, simplifyPass, verifyCriteriaPass } from "./passes/polish.js";
 export { ProposedWork, proposePass } from "./passes/propose.js";
 export { Adjustment, bareRebasePrompt, conflictPass, rebaseAnalysisPass } from "./passes/rebase.js";

@@ -2,21 +2,10 @@
 import { audit, auditIssues, auditMarkdown, previewAudit } from "@planwerk/workflows/audit";
 import { gapAnalysis, gapsMarkdown } from "@planwerk/workflows/gap-analysis";
 import { planReview, previewReview, review, reviewMarkdown } from "@planwerk/workflows/review";
-import { openLocalChange } from "@planwerk/workflows/stages";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { projectOf } from "./project.js";
+import { describe, expect, test } from "vitest";
+import { localChange, NOTHING, projectOf } from "./project.js";
 import { BUG, cart, FIX, overrun, pullRequest, refuted } from "./pull-request.js";
-
-const NOTHING = { findings: [], summary: "Fine." };
-
-async function localChange(files) {
-  const { local, answering } = await projectOf({ "README.md": "Shop\n" });
-  local.write(files);
-  const change = await openLocalChange(local.dir, {}, { env: local.env });
-  onTestFinished(change.dispose);
-  return { change, services: answering(() => NOTHING) };
-}
 
 describe("a secret in a file's name", () => {
   const CANARY = "Canary0Canary1Canary2Canary3Canary45";

@@ -2,7 +2,7 @@
 import { openRepository } from "@planwerk/git";
 import { sumUsage } from "@planwerk/runner";
 import { createRepository } from "@planwerk/testkit";
-import { openLocalProject } from "@planwerk/workflows/stages";
+import { openLocalChange, openLocalProject } from "@planwerk/workflows/stages";
 import { onTestFinished } from "vitest";
 
 export async function projectOf(files) {
@@ -14,4 +14,15 @@ export async function projectOf(files) {
     return { env: local.env, runner: { runAll: async (all) => all.map(run), usage: () => sumUsage([]) } };
   };
   return { local, project, answering };
+}
+
+export const NOTHING = { findings: [], summary: "Fine." };
+
+/** `files` as uncommitted work. */
+export async function localChange(files) {
+  const { local, answering } = await projectOf({ "README.md": "Shop\n" });
+  local.write(files);
+  const change = await openLocalChange(local.dir, {}, { env: local.env });
+  onTestFinished(change.dispose);
+  return { change, services: answering(() => NOTHING) };
 }

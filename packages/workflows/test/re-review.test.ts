@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { BUG, cart, FIX, overrun, pullRequest, refuted, reworded } from "./pull-request.js";
 
 const theFix = refuted({ file: "cart.js", quote: FIX });
+const AGENT_DATA = '<!-- planwerk-agent-data\n{"commit_sha":"abc","findings":null}\n-->';
 
 test("ten pushes with nothing fixed leave the first review's thread, and each sends only its own diff", async () => {
   const { run, push, pull, local, threads } = await pullRequest();
@@ -178,6 +179,7 @@ describe("how much is sent", () => {
   test.each([
     ["deleted", (comment) => comment.delete()],
     ["damaged", (comment) => comment.edit(comment.body.replace('"findings":[', '"findings":'))],
+    ["planwerk-agent's", (comment) => comment.edit(`# Review\n\n${AGENT_DATA}\n\n<!-- planwerk-agent -->`)],
     ["from a later version", (comment) => comment.edit(comment.body.replace('{"version":1,', '{"version":2,'))],
   ])("a summary that is %s means a full review, with the threads' findings still open", async (_, spoil) => {
     const { run, pull, threads } = await pullRequest();

@@ -1,4 +1,6 @@
-import { printable } from "@planwerk/core";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { printable, usageError } from "@planwerk/core";
 import { Severity } from "@planwerk/hygiene";
 import { AUDIT_VERDICTS } from "@planwerk/hygiene/report";
 import {
@@ -73,6 +75,7 @@ export function define(command: Command, action: Action): void {
   addCacheFlags(command);
   command.action(
     action<Flags>((invocation) => {
+      refusePath(invocation);
       const needsModel = !invocation.flags.dryRun;
       const run = needsModel ? runAudit : showPlan;
       return withProject(invocation, { repository: invocation.args[0], needsModel }, (opened) =>
@@ -80,6 +83,13 @@ export function define(command: Command, action: Action): void {
       );
     }),
   );
+}
+
+/** `src/billing` also reads as somebody's repository, which would be fetched and audited. */
+function refusePath({ args: [name], cwd, flags }: Invocation<Flags>): void {
+  if (!name || flags.local || !existsSync(resolve(cwd, name)) || existsSync(resolve(cwd, name, ".git"))) return;
+  const hint = `To audit it, write --path ${name}. For a repository of that name, give its URL.`;
+  throw usageError("cli.path-as-repository", `${name} is a path here, and the argument names a repository.`, hint);
 }
 
 async function scopeOf(invocation: Invocation<Flags>, { project, config, clone }: OpenProject) {

@@ -31,7 +31,13 @@ function describe({ directory, entries, bytes, ages, commands, newest }: CacheSt
   return [
     `${entries} ${entries === 1 ? "entry" : "entries"}, ${kb(bytes)}, in ${directory}`,
     `Up to a day old: ${ages.day}. A week: ${ages.week}. A month: ${ages.month}. Older: ${ages.older}.`,
-    columns(Object.entries(commands).map(([name, tally]) => [name, String(tally.entries), kb(tally.bytes)])),
-    columns(newest.map(({ key, written_at, pass }) => [key.slice(0, 12), written_at, pass])),
+    columns([
+      ["Command", "Entries", "Size"],
+      ...Object.entries(commands).map(([name, tally]) => [name, String(tally.entries), kb(tally.bytes)]),
+    ]),
+    columns([
+      ["Newest keys", "Written", "Pass"],
+      ...newest.map(({ key, written_at, pass }) => [key.slice(0, 12), written_at, pass]),
+    ]),
   ].join("\n\n");
 }

@@ -27,7 +27,7 @@ import {
   type PatternFlags,
   type WikiFlags,
 } from "../flags/knowledge.js";
-import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags } from "../flags/model.js";
+import { addCacheFlags, addModelFlags, type CacheFlags, type ModelFlags, sessionLimit } from "../flags/model.js";
 import { addReportFlags, type ReportFlags } from "../flags/report.js";
 import { repeatable, text } from "../flags/values.js";
 import type { Action, Invocation } from "../invocation.js";
@@ -118,7 +118,7 @@ async function optionsOf(invocation: Invocation<Flags>, opened: OpenChange): Pro
 async function runReview(invocation: Invocation<Flags>, opened: OpenChange): Promise<ExitCode> {
   const { change, config } = opened;
   const settings = reportSettings(invocation.flags, config.review);
-  const options = await optionsOf(invocation, opened);
+  const options = { ...(await optionsOf(invocation, opened)), ...sessionLimit(invocation.flags) };
   const result = await withServices(invocation, config, (services) => review(change, options, services));
   if (result.files.length === 0 && !change.pull && !invocation.flags.staged) {
     const message = "To review commits that the base already holds, name an earlier one, as in --base HEAD~1.";

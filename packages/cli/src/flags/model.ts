@@ -25,7 +25,7 @@ export function addCacheFlags(command: Command): Command {
     .option("--cache-max-age <duration>", "ignore older entries; 0 keeps them for ever (default: 720h)", duration);
 }
 
-/** For an audit about 8 MB of source. Beyond it, a run that was started by mistake is expensive. */
+/** About 8 MB of source for an audit, and 12 MB of diff for a review. Beyond it, a run that was started by mistake is expensive. */
 const MAX_SESSIONS_WITHOUT_BUDGET = 50;
 
 export function sessionLimit({ maxCost }: ModelFlags): { maxSessions?: number } {

@@ -65,10 +65,13 @@ export async function matchKnown(
 
 /** GitHub keeps 256 characters of a title. */
 const KEY_LENGTH = 200;
+/** The patterns for a title's end take quadratic time. */
+const LONGEST_TITLE = 1000;
 
 /** Equal for titles that differ in case, spacing, closing punctuation, a line number or a count of occurrences. */
 export function titleKey(title: string): string {
-  const words = redact(title).normalize("NFKC").toLowerCase().replaceAll("\u200B", "").replace(/\s+/g, " ").trim();
+  const start = redact(title).slice(0, LONGEST_TITLE);
+  const words = start.normalize("NFKC").toLowerCase().replaceAll("\u200B", "").replace(/\s+/g, " ").trim();
   return words
     .replace(/[.!?:;,。 ]+$/, "")
     .replace(/:\d+\)$/, ")")

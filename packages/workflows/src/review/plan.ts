@@ -8,12 +8,13 @@ import { type GatedFinder, specialists } from "../stages/choose-finders.js";
 import { loadFeatures, matchFeature } from "../stages/features.js";
 import { type FinderPlan, planFinders } from "../stages/finder-plan.js";
 import { type Knowledge, type KnowledgeOptions, loadKnowledge } from "../stages/knowledge.js";
-import { readChange } from "../stages/read-change.js";
+import { type ChangeContent, readChange } from "../stages/read-change.js";
 import type { Surroundings } from "../stages/services.js";
+import { checkSessionLimit, type SessionLimit } from "../stages/session-limit.js";
 import type { ReviewHistory } from "./pull/history.js";
 import { type FollowUpPlan, planFollowUp } from "./pull/plan.js";
 
-export interface ReviewOptions {
+export interface ReviewOptions extends SessionLimit {
   /** Adds the adversarial pass. */
   thorough?: boolean;
   /** Adds the specialists that the changed files call for. */
@@ -75,12 +76,30 @@ export async function planReview(
   const followUp = options.history && (await planFollowUp(change, content, options.history, options));
   const form = { patterns: "bodies", printed: options.printed } as const;
   const { guidance, warnings, ...briefing } = await briefSessions(knowledge, form, surroundings);
+  const sent = followUp?.sent ?? content;
+  const planned = planFinders(change, sent, instead ?? finders, guidance, followUp?.earlier);
+  try {
+    // A log or a data file that git does not ignore would be read, and paid for, in hundreds of sessions.
+    checkSessionLimit(
+      planned.batches.length,
+      options,
+      `leave files out with --ignore. The longest diff is ${longest(sent)}.`,
+    );
+  } catch (error) {
+    await briefing.dispose();
+    throw error;
+  }
   return {
-    ...planFinders(change, followUp?.sent ?? content, instead ?? finders, guidance, followUp?.earlier),
+    ...planned,
     content,
     followUp,
     ...briefing,
     knowledge,
     warnings: [...problems, ...knowledge.warnings, ...warnings],
   };
+}
+
+function longest({ diff }: ChangeContent): string {
+  const lengths = diff.map(({ hunks }) => hunks.reduce((sum, { lines }) => sum + lines.length, 0));
+  return `that of ${diff[lengths.indexOf(Math.max(...lengths))]?.path}`;
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { redact } from "@planwerk/core";
 import {
   findCommit,
   type Repository,
@@ -55,7 +56,7 @@ export async function openRemoteProject(
 export async function openLocalProject(clone: Repository, remote?: RepoRef): Promise<Project> {
   const commit = await findCommit(clone, "HEAD");
   const { tree, repository, dispose } = await snapshot(clone);
-  const name = remote ? formatRepo(remote) : basename(clone.root);
+  const name = remote ? formatRepo(remote) : redact(basename(clone.root));
   return { name, repository, commit, tree, files: treeAt(repository, tree), remote, dispose };
 }
 

@@ -7,6 +7,8 @@ import { exclusionsFor } from "./exclusions.js";
 
 const MAX_FILES = 10_000;
 const MAX_DIFF_MB = 32;
+/** Memory goes by lines, and a log or a table has very short ones. */
+const MAX_DIFF_LINES = 1_000_000;
 
 export interface ChangeContent {
   /** Every changed file. */
@@ -34,7 +36,9 @@ export async function readChange(change: Change, ignore: readonly string[] = [])
   }
   if (wanted.length > MAX_FILES) throw tooLarge(`${wanted.length} files, and the limit is ${MAX_FILES}`);
 
-  const text = await diffBetween(repository, base, head, excluded.length > 0 ? wanted : undefined);
+  const text = await diffBetween(repository, base, head, excluded.length > 0 ? wanted : undefined).catch((error) => {
+    throw error.code === "git.too-large" ? tooLarge(`a diff of more than ${MAX_DIFF_MB} MB`) : error;
+  });
   const files = parseWithinLimit(text, wanted);
   const { sources, leftOut } = await sortBinaries(
     change,
@@ -47,6 +51,8 @@ export async function readChange(change: Change, ignore: readonly string[] = [])
 
 function parseWithinLimit(text: string, wanted: readonly ChangedPath[]): DiffFile[] {
   if (text.length > MAX_DIFF_MB * 2 ** 20) throw tooLarge(`a diff of more than ${MAX_DIFF_MB} MB`);
+  if (text.split("\n", MAX_DIFF_LINES + 1).length > MAX_DIFF_LINES)
+    throw tooLarge(`a diff of more than ${MAX_DIFF_LINES} lines`);
   // Where a folder took a file's place, git also prints the excluded files in it.
   const paths = new Set(wanted.flatMap(({ path, oldPath }) => [path, oldPath]));
   return parseDiff(text).filter(({ path }) => paths.has(path));
