@@ -26,6 +26,9 @@ export interface Block {
  */
 const DEEP_MARK = /^((?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t]){200}[ \t]*)[-+*>\d]/gm;
 export const TRUE_DEPTH = 20;
+/** Its patterns are also quadratic in a heading's blanks, and in a run of backticks that opens no fence. */
+const LONG_HEADING = /(#[ \t])(.{200,})/g;
+const FALSE_FENCE = /(?<!`)`(?=`{100,}[^`\r\n]+`)/g;
 
 /** The blocks of a text, nested ones too, in its order. Without `html`, a line that starts with a tag is prose. */
 export function parseBlocks(text: string, { html = true } = {}): Block[] {
@@ -34,7 +37,9 @@ export function parseBlocks(text: string, { html = true } = {}): Block[] {
   const masked = text
     .replace(/^\uFEFF/, " ")
     .replace(html ? /[[\u2028\u2029]/g : /[[<\u2028\u2029]/g, "x")
-    .replace(DEEP_MARK, "$1x");
+    .replace(DEEP_MARK, "$1x")
+    .replace(LONG_HEADING, (_, mark, words) => mark + words.replace(/[ \t]/g, "x"))
+    .replace(FALSE_FENCE, "x");
   const lines = linesOf(text);
   const blocks: Block[] = [];
 

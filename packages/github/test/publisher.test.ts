@@ -1,5 +1,15 @@
-import { createPublisher, findPost, footer, readIssue, readPosts, verbatim, withoutFooter } from "@planwerk/github";
+import {
+  createPublisher,
+  findPost,
+  footer,
+  readContents,
+  readIssue,
+  readPosts,
+  verbatim,
+  withoutFooter,
+} from "@planwerk/github";
 import { TEXT_LIMIT } from "@planwerk/github/split";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { setUp, times } from "./setup.js";
 
@@ -229,4 +239,25 @@ describe("pull requests", () => {
     expect(bodies(pull)).toEqual([expect.stringContaining(`${seeded.firstComment.url}:\n\nDone`)]);
     expect(draft).toMatchObject({ state: "PENDING", comments: [] });
   });
+});
+
+test("forged or broken markers are read without a crash, and only the end of a text is ever taken off", () => {
+  const data = (name, json) => `\n<!-- planwerk-agent-${name}\n${json}\n-->`;
+  const pieces = fc.constantFrom(
+    ...[
+      data("a", "1"),
+      data("a", "2"),
+      data("b", "{"),
+      data("__proto__", '{"x":1}'),
+      "\n<!-- planwerk-agent:kind k -->",
+    ],
+    ...["\n<!-- planwerk-agent:seal v1 000000000000 -->", "\n---\n\n_Posted by planwerk 1_", "\n", "words", "-->"],
+  );
+  const property = fc.property(fc.array(pieces), (all) => {
+    const text = all.join("").trim();
+    const { body, data: found } = readContents(text);
+    expect([text.startsWith(body), found.x]).toEqual([true, undefined]);
+  });
+  fc.assert(property, { seed: 4, numRuns: 500 });
+  expect(readContents(`Text${data("a", "1")}${data("a", "2")}`)).toMatchObject({ body: "Text", data: { a: 2 } });
 });

@@ -25,7 +25,7 @@ export function withoutFooter(text: string): string {
   return splitFooter(text)?.before ?? text;
 }
 
-const FOOTER = /^\n---[ \t]*(?:\r?\n)+([_*])([^\n]*?) (?:\[planwerk(?:-agent)?\]\(|planwerk(?: |\1))[^\n]*$/;
+const FOOTER = /^\n---[ \t]*(?:\r?\n)+([_*])(?=[^\n]*$)([^\n]*?) (?:\[planwerk(?:-agent)?\]\(|planwerk(?: |\1))/;
 
 export function splitFooter(text: string): { before: string; phrase: string } | undefined {
   const start = text.lastIndexOf("\n---");

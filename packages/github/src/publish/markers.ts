@@ -51,14 +51,15 @@ export function readContents(stored: string): Contents {
   if (seal) body = lastLine(body).before;
 
   const contents: Contents = { body, kind, phrase: undefined, data: {}, isEdited: !!seal && seal !== sealOf(body) };
+  const entries: [string, unknown][] = [];
   for (;;) {
     const footer = contents.phrase === undefined ? splitFooter(contents.body) : undefined;
     const data = footer ? undefined : lastData(contents.body);
     const before = (footer ?? data)?.before;
-    if (before === undefined) return contents;
+    if (before === undefined) return { ...contents, data: Object.fromEntries(entries.reverse()) };
     contents.body = before;
     contents.phrase ??= footer?.phrase;
-    if (data) contents.data = { [data.name]: data.value, ...contents.data };
+    if (data) entries.push([data.name, data.value]);
   }
 }
 
