@@ -102,6 +102,6 @@ test("two machines ship one wave side by side, and leave one comment that knows 
     ...moduleOf("right"),
     "modules.txt": "core\nleft\nright\n",
   });
-  expect(meta.comments.map(({ body }) => /WAITING — .*/.exec(body)?.[0])).toEqual(["WAITING — 2 delivered, 1 ready."]);
+  expect(meta.comments.map(({ body }) => /[A-Z]+ — .*/.exec(body)?.[0])).toEqual(["READY — 2 delivered, 1 ready."]);
   expect([await wave(), await wave("--except", `${first},${last.number}`)]).toEqual([[last.number], []]);
 });

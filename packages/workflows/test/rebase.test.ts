@@ -53,6 +53,7 @@ test("a branch whose change has landed is not pushed, and one that is up to date
   expect(await run()).toMatchObject({ outcome: "empty", pushed: false, dropped: ["Add tax"] });
   origin.bare.git("branch", "old", "main~");
   origin.refresh();
+  await expect(run({ onto: "nope" })).rejects.toThrow('acme/shop has no branch "nope"');
   expect((await run({ onto: "old" })).outcome).toBe("up-to-date");
   expect(pull.headRefOid).toBe(head);
 });

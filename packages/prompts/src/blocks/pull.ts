@@ -36,5 +36,6 @@ export function barePullPrompt(goal: string, { pull, guidance }: PullWork, ...st
     section("Text", dataRule, writingRule),
     guidanceBlock(guidance),
     ...steps,
+    "Open your last message with the outcome in one line. If anything is left undone, end it with the one next step.",
   );
 }

@@ -2,7 +2,7 @@ import { redact } from "@planwerk/core";
 import { codeSpan } from "@planwerk/hygiene/report";
 import { sections } from "@planwerk/prompts";
 import { concernsPart } from "../stages/concerns.js";
-import { lines, part, short } from "../stages/markdown.js";
+import { lines, part, short, shortened } from "../stages/markdown.js";
 import type { AddressResult, Thread, ThreadResult } from "./result.js";
 
 export function addressMarkdown(result: AddressResult): string {
@@ -25,18 +25,17 @@ export function addressMarkdown(result: AddressResult): string {
 export function selectionText({ selected, untrusted }: { selected: Thread[]; untrusted: Thread[] }): string {
   const line = (thread: Thread): string => `${thread.id} ${threadLabel(thread)}`;
   const passed = untrusted.map((thread) => `Not taken, since its author has no write access: ${line(thread)}`);
-  return [...selected.map(line), ...passed].join("\n") || "No thread is open.";
+  return [...selected.map(line), ...passed].join("\n") || "No thread awaits an answer.";
 }
 
 /** Where it is, who began it and how, on one line. */
 export function threadLabel({ location, comments: [first] }: Thread): string {
-  const opening = [
-    ...redact(first?.body ?? "")
+  const opening = shortened(
+    redact(first?.body ?? "")
       .replace(/\s+/g, " ")
       .trim(),
-  ]
-    .slice(0, 80)
-    .join("");
+    80,
+  );
   return `${redact(location)} ${first?.author}: ${opening}`;
 }
 

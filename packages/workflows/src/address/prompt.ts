@@ -12,6 +12,8 @@ export async function addressPrompt(
   surroundings: Surroundings = {},
 ): Promise<string> {
   const { selected } = await selectThreads(target, options);
+  if (selected.length === 0)
+    surroundings.onEvent?.({ type: "warning", message: "No thread is selected, so the prompt asks for nothing." });
   const input = { ...(await printedBriefing(target, options, surroundings)), threads: selected };
   return options.bare ? bareAddressPrompt(input) : promptText(addressPass.prompt(input));
 }

@@ -13,6 +13,8 @@ export async function fixPrompt(
   surroundings: Surroundings = {},
 ): Promise<string> {
   const checks = checksFor(await readCi(target.github, target.pull));
+  if (checks.length === 0)
+    surroundings.onEvent?.({ type: "warning", message: "No check needs a repair, so the prompt asks for nothing." });
   const input = { ...(await printedBriefing(target, options, surroundings)), checks, earlier: [] };
   return options.bare ? bareFixPrompt(input, { fold: options.fixup !== false }) : promptText(fixPass.prompt(input));
 }

@@ -9,8 +9,8 @@ import type { RebasedCommit, RebaseResult } from "./result.js";
 export function rebaseMarkdown(result: RebaseResult): string {
   const { pull_request, outcome, onto, head, pushed, kept, commits, dropped, verification, summary, recommendation } =
     result;
-  const landing = `${short(head)} is on ${codeSpan(onto.branch)}, and is ${pushed ? "" : "not "}pushed. `;
-  const next = kept ? `${recommendation} Run the command again with --push to publish it.` : recommendation;
+  const landing = `The branch is rebased onto ${codeSpan(onto.branch)} as ${short(head)}, and ${pushed ? "" : "not "}pushed. `;
+  const next = kept ? `Run the command again with --push to publish it. ${recommendation}` : recommendation;
   return redact(
     sections(
       `# Rebase analysis: ${pull_request}`,

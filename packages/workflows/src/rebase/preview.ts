@@ -1,4 +1,6 @@
-import { commitsBetween, commitsToReplay, isAncestor, mergeBase } from "@planwerk/git";
+import { usageError } from "@planwerk/core";
+import { commitsBetween, commitsToReplay, isAncestor, mergeBase, remoteTip } from "@planwerk/git";
+import { formatRepo } from "@planwerk/github";
 import { bareRebasePrompt, promptText, rebaseAnalysisPass } from "@planwerk/prompts";
 import { printedBriefing } from "../pull-work/briefing.js";
 import { fetchBranch, type PullTarget } from "../pull-work/target.js";
@@ -13,7 +15,7 @@ export async function previewRebase(target: PullTarget, options: RebaseOptions):
   const { source, pull, baseTip } = target;
   const head = pull.head.sha;
   const branch = options.onto?.replace(/^origin\//, "") ?? pull.base.ref;
-  const onto = branch === pull.base.ref ? baseTip : await fetchBranch(target, branch);
+  const onto = branch === pull.base.ref ? baseTip : await otherBase(target, branch);
   const old_base = await mergeBase(source, baseTip, head);
   const up_to_date = await isAncestor(source, onto, head);
   const own = up_to_date ? [] : await commitsBetween(source, baseTip, head);
@@ -26,6 +28,12 @@ export async function previewRebase(target: PullTarget, options: RebaseOptions):
     todo: replayed.map((sha) => ({ sha, subject: subjects.get(sha) ?? "" })),
     dropped: own.flatMap(({ sha, subject }) => (replayed.includes(sha) ? [] : subject)),
   };
+}
+
+async function otherBase(target: PullTarget, branch: string): Promise<string> {
+  if (await remoteTip(target.source, branch)) return fetchBranch(target, branch);
+  const problem = `${formatRepo(target.pull)} has no branch ${JSON.stringify(branch)}.`;
+  throw usageError("rebase.unknown-branch", problem, "Name one that is on GitHub, or leave out --onto.");
 }
 
 /** What the analysis would be sent, with the commits as they are. `bare` is the whole job, for a person's own session. */

@@ -1,7 +1,7 @@
 import { redact } from "@planwerk/core";
 import { containLine } from "@planwerk/hygiene/report";
 import { sections } from "@planwerk/prompts";
-import { lines } from "../stages/markdown.js";
+import { lines, shortened } from "../stages/markdown.js";
 import type { ShipResult, SubIssue, SubIssueState } from "./result.js";
 
 export function shipMarkdown({ meta_issue, sub_issues }: ShipResult): string {
@@ -14,19 +14,17 @@ export function boardMarkdown(meta: number, board: readonly SubIssue[], { graph 
   const line = ({ reference, title, state, reason, pull_request }: SubIssue): string =>
     `${reference} ${title}: **${state}**${pull_request ? ` (${pull_request})` : ""}. ${reason}`.trim();
   const open = board.length - having("delivered").length;
-  const verdict =
-    having("working").length > 0
-      ? "WORKING"
-      : having("failed").length > 0
-        ? "FAILED"
-        : open > 0
-          ? "WAITING"
-          : "DELIVERED";
-  const obstacles = having("failed", "held", "green", "elsewhere").map(({ reference }) => reference);
+  const foremost = (["working", "failed", "stopped", "ready"] as const).find((state) => having(state).length > 0);
+  const verdict = (foremost ?? (open > 0 ? "waiting" : "delivered")).toUpperCase();
+  const named = (...states: SubIssueState[]): string =>
+    having(...states)
+      .map(({ reference }) => reference)
+      .join(", ");
+  const [obstacles, ready] = [named("failed", "held", "green", "elsewhere", "stopped"), named("ready")];
   const next =
-    obstacles.length > 0
-      ? `See to ${obstacles.join(", ")}, then run ship again.`
-      : "Run ship again once nothing stands in the way.";
+    (obstacles && `See to ${obstacles}, then run ship again.`) ||
+    (ready && `Run ship to start ${ready}.`) ||
+    "Run ship again once nothing stands in the way.";
   return sections(
     `## Ship summary for Meta Issue #${meta}`,
     `${verdict} — ${counts.join(", ")}.`,
@@ -53,12 +51,9 @@ function mermaid(board: readonly SubIssue[]): string {
   ];
   const id = (name: string): string => `n${names.indexOf(name)}`;
   const node = ({ reference, title, state }: SubIssue): string[] => {
-    const characters = [...redact(title)];
-    const shortened =
-      characters.length > MAX_TITLE ? `${characters.slice(0, MAX_TITLE - 1).join("")}…` : characters.join("");
     const colour = COLOURS[state];
     return [
-      `${id(reference)}["${label(`${reference} ${shortened}`)}<br/>${state}"]`,
+      `${id(reference)}["${label(`${reference} ${shortened(redact(title), MAX_TITLE)}`)}<br/>${state}"]`,
       ...(colour ? [`style ${id(reference)} fill:#${colour},color:#fff`] : []),
     ];
   };

@@ -48,3 +48,9 @@ export function lines(items: readonly string[]): string {
 export function short(sha: string): string {
   return sha.slice(0, 12);
 }
+
+/** At most `limit` characters, the last of which says so if any were left out. */
+export function shortened(text: string, limit: number): string {
+  const characters = [...text];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : text;
+}
