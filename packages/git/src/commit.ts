@@ -72,20 +72,31 @@ async function commitPaths(repository: Repository, paths: string[], message: str
     await repository.run([...plain, ...UPDATE_INDEX], { env, input: `${paths.join("\0")}\0` });
     return repository.run([...plain, "write-tree"], { env });
   });
-  const commit = await writeCommit(repository, { tree, parent: head, message: `${message.trim()}\n` });
+  const write = await commitWriter(repository);
+  const commit = await write({ tree, parent: head, message: `${message.trim()}\n` });
   await repository.run([...NO_HOOKS, "update-ref", "-m", "commit", "HEAD", commit, head]);
   return commit;
 }
 
-/** Makes a commit object, signed if the user's commits are. `author` holds git's variables for another author. */
-export async function writeCommit(
-  repository: Repository,
-  { tree, parent, message, author }: { tree: string; parent: string; message: string; author?: Record<string, string> },
-): Promise<string> {
+/** Makes a commit object. `author` holds git's variables for another author. */
+type WriteCommit = (draft: {
+  tree: string;
+  parent: string;
+  message: string;
+  author?: Record<string, string>;
+}) => Promise<string>;
+
+/** Its commits are signed if the user's are. */
+export async function commitWriter(repository: Repository): Promise<WriteCommit> {
   const signing = await repository.attempt(["config", "--type=bool", "commit.gpgSign"]);
-  const sign = signing.stdout.trim() === "true" ? ["-S"] : [];
-  const create = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...sign, "-p", parent, tree];
-  return repository.run(create, { input: message, env: author });
+  const create = [
+    "-c",
+    "i18n.commitEncoding=UTF-8",
+    "commit-tree",
+    ...(signing.stdout.trim() === "true" ? ["-S"] : []),
+  ];
+  return ({ tree, parent, message, author }) =>
+    repository.run([...create, "-p", parent, tree], { input: message, env: author });
 }
 
 async function lastTouches(repository: Repository, base: string): Promise<Map<string, string>> {

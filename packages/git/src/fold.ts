@@ -52,22 +52,21 @@ export async function foldFixups(repository: Repository, base: string, options: 
   return { ...written, unfolded: unfolded.map(({ subject }) => subject) };
 }
 
-/** Folds every fixup if it can, and otherwise each one that still leads to the same tree. */
+/** Folds each fixup that still leads to the same tree. Halving finds the few that do not in few replays. */
 async function bestArrangement(repository: Repository, commits: readonly StoredCommit[]) {
-  const attempt = async (folding: readonly StoredCommit[]) => {
+  let best = { picks: arrange(commits, []), trees: commits.map(({ tree }) => tree), folding: [] as StoredCommit[] };
+  const add = async (fixups: readonly StoredCommit[]): Promise<void> => {
+    const folding = [...best.folding, ...fixups];
     const picks = arrange(commits, folding);
     const trees = await replayTrees(repository, picks);
-    return trees && trees.at(-1) === commits.at(-1)?.tree ? { picks, trees, folding } : undefined;
+    if (trees && trees.at(-1) === commits.at(-1)?.tree) best = { picks, trees, folding };
+    else if (fixups.length > 1) {
+      await add(fixups.slice(0, fixups.length >> 1));
+      await add(fixups.slice(fixups.length >> 1));
+    }
   };
   const fixups = commits.filter(({ subject }) => MARK.test(subject));
-  const all = await attempt(fixups);
-  if (all) return all;
-  let best = {
-    picks: arrange(commits, []),
-    trees: commits.map(({ tree }) => tree),
-    folding: [] as readonly StoredCommit[],
-  };
-  for (const fixup of fixups) best = (await attempt([...best.folding, fixup])) ?? best;
+  if (fixups.length > 0) await add(fixups);
   return best;
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { withScratch } from "@planwerk/core/fs";
-import { NO_HOOKS, writeCommit } from "./commit.js";
+import { commitWriter, NO_HOOKS } from "./commit.js";
 import type { Repository } from "./repository.js";
 
 export interface StoredCommit {
@@ -35,15 +35,17 @@ export function replayTrees(repository: Repository, picks: readonly Picked[]): P
     const plain = [...NO_HOOKS, "-c", "core.splitIndex=false"];
     const patch = join(path, "patch");
     const treeOf = new Map(picks.flat().map(({ sha, tree }) => [sha, tree]));
+    let inIndex: string | undefined;
 
     const applied = async (tree: string, { sha, parents: [parent = ""] }: StoredCommit) => {
-      await repository.run([...plain, "read-tree", tree], onCopy);
+      if (tree !== inIndex) await repository.run([...plain, "read-tree", tree], onCopy);
       await repository.run(["diff-tree", "--patch", "--binary", "--full-index", `--output=${patch}`, parent, sha]);
       const { ok } = await repository.attempt(
         [...plain, "apply", "--cached", "--3way", "--whitespace=nowarn", patch],
         onCopy,
       );
-      return ok ? repository.run([...plain, "write-tree"], onCopy) : undefined;
+      inIndex = ok ? await repository.run([...plain, "write-tree"], onCopy) : undefined;
+      return inIndex;
     };
     const start = picks[0]?.[0].parents[0] ?? "";
     let tree: string | undefined = await repository.run(["rev-parse", `${start}^{tree}`]);
@@ -70,11 +72,12 @@ export async function writeCommits(
   const rewritten: Record<string, string> = {};
   let head = drafts[0]?.pick[0].parents[0] ?? "";
   let headTree = await repository.run(["rev-parse", `${head}^{tree}`]);
+  const write = await commitWriter(repository);
   for (const { pick, tree, message } of drafts) {
     const [first] = pick;
     if (pick.length > 1 && tree === headTree && tree !== first.tree) continue;
     const isSame = first.parents[0] === head && first.tree === tree && first.message === message;
-    head = isSame ? first.sha : await writeCommit(repository, { tree, parent: head, message, author: first.author });
+    head = isSame ? first.sha : await write({ tree, parent: head, message, author: first.author });
     headTree = tree;
     for (const { sha } of pick) if (sha !== head) rewritten[sha] = head;
   }
