@@ -13,11 +13,11 @@ export {
   BlockerClaim,
   Caveat,
   CheckFailure,
-  CommandResult,
+  type CommandResult,
   Failure,
-  RepairAttempt,
+  type RepairAttempt,
   Route,
-  UntestedCheck,
+  type UntestedCheck,
   Verification,
 } from "./result.js";
 export { type BatchOptions, type CommandRequest, describeEnding, runCommandBatch } from "./run/batch.js";
@@ -27,4 +27,4 @@ export { type VerifyOptions, verifyChange } from "./verify.js";
 export { durableClone } from "./workspace/clone.js";
 export { type EquipOptions, equipWorkspace, type Release, releaseWorkspace } from "./workspace/lifecycle.js";
 export { prepareWorkspace, type WorkspaceOptions } from "./workspace/prepare.js";
-export { Authority, requireAuthority, Workspace, WorkspaceMode } from "./workspace/workspace.js";
+export { type Authority, requireAuthority, Workspace, WorkspaceMode } from "./workspace/workspace.js";

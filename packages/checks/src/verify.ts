@@ -68,6 +68,8 @@ export interface Setting {
   repository: Repository;
   /** The working tree's files before any repair. */
   project: Project;
+  /** The commit that was checked out before any repair. */
+  head: string;
   baseRef: string;
   baseCommit: string;
   plan: CheckPlan;
@@ -90,7 +92,7 @@ export async function prepareVerification(options: VerifyOptions, repository: Re
   ]);
   const [plan, access] = await Promise.all([
     options.plan ?? planFor(project, options),
-    environmentFor(repository, base.baseCommit, options),
+    environmentFor(repository, base, options),
   ]);
   const leftovers = stuck.map(
     (path): Caveat => ({ kind: "base", message: `The worktree ${path} of an earlier run could not be removed.` }),
@@ -109,16 +111,14 @@ export async function prepareVerification(options: VerifyOptions, repository: Re
 }
 
 export async function verifyIn(setting: Setting, options: VerifyOptions): Promise<Verification> {
+  const head = await resolveCommit(setting.repository, "HEAD");
   const before = await snapshot(setting.repository);
-  return verifySnapshot(setting, before, options).finally(before.dispose);
+  return verifySnapshot({ ...setting, head }, before, options).finally(before.dispose);
 }
 
 async function verifySnapshot(setting: Setting, before: Snapshot, options: VerifyOptions): Promise<Verification> {
-  const { repository, project, plan, session, baseCommit } = setting;
-  const [head, change] = await Promise.all([
-    resolveCommit(repository, "HEAD"),
-    changeBetween(before.repository, baseCommit, before.tree),
-  ]);
+  const { repository, project, plan, session, baseCommit, head } = setting;
+  const change = await changeBetween(before.repository, baseCommit, before.tree);
   const checks = plan.checks.filter((check) => applies(check, change));
   const run = (some: readonly Check[], phase: Phase) =>
     runChecks(
@@ -192,7 +192,7 @@ async function verifySnapshot(setting: Setting, before: Snapshot, options: Verif
 async function findBase(
   repository: Repository,
   ref: string | undefined,
-): Promise<Pick<Setting, "baseRef" | "baseCommit">> {
+): Promise<Pick<Setting, "head" | "baseRef" | "baseCommit">> {
   const [head, baseRef] = await Promise.all([
     resolveCommit(repository, "HEAD"),
     ref ??
@@ -206,6 +206,7 @@ async function findBase(
       ),
   ]);
   return {
+    head,
     baseRef,
     baseCommit: await mergeBase(repository, ref ? await resolveCommit(repository, ref) : baseRef, head),
   };

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { commandLine, findChecks } from "@planwerk/checks";
 import { createRepository } from "@planwerk/testkit";
+import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 
 function find(files, options = {}) {
@@ -114,4 +115,35 @@ test.each([
     checks: [],
     caveats: [{ message: expect.stringContaining("refused") }],
   });
+});
+
+test("scripts that each call the next twice are read to an end", async () => {
+  const chain = Array.from({ length: 60 }, (_, at) => [`s${at}`, `npm run s${at + 1} && npm run s${at + 1}`]);
+  const manifest = scripts({ test: "npm run s0", ...Object.fromEntries(chain) });
+  expect(lines(await find({ "package.json": manifest }))).toEqual(["npm run test"]);
+});
+
+test("any config, scripts and Makefile give a plan or a usage error", async () => {
+  const { dir: directory, env, write } = createRepository();
+  const word = fc.constantFrom(
+    "npm run",
+    "test",
+    "lint",
+    "check:",
+    "&&",
+    "--",
+    '"',
+    "'",
+    "{files}",
+    "\n\t",
+    "constructor",
+  );
+  const line = fc.array(fc.oneof(word, fc.string({ maxLength: 3 }))).map((words) => words.join(" "));
+  const config = fc.oneof(fc.constant(undefined), line, fc.array(line), fc.jsonValue());
+  const property = fc.asyncProperty(config, line, line, async (config, test, lint) => {
+    write({ "package.json": scripts({ test, lint }, { workspaces: [lint] }), Makefile: test });
+    const outcome = await findChecks({ directory, env, config }).catch((error) => error);
+    expect(outcome).toMatchObject(outcome instanceof Error ? { kind: "usage" } : { version: 1 });
+  });
+  await fc.assert(property, { seed: 14, numRuns: 60 });
 });

@@ -39,6 +39,7 @@ describe("fixers", () => {
 
   test.each([
     ["creates an undeclared file", `${FIX}echo stray > stray.txt`, "+stray"],
+    ["creates a binary file", "head -c 9 /dev/zero > stray.bin", "GIT binary patch\nliteral 9"],
     ["migrates the whole repository", `set -- docs/*.md\n${FIX}`, "+good old"],
     ["deletes a declared file", "rm docs/a.md", "-BAD new"],
   ])("a fixer that %s is taken back, and its diff is kept", async (_, script, line) => {

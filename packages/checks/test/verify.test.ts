@@ -114,11 +114,13 @@ describe("comparison", () => {
     expect(result.base_commands).toMatchObject([{ args: ["lint.mjs", "docs/a.md"] }]);
   });
 
-  test("a report file is read if the run wrote it, and ignored if it is stale", async () => {
+  test("a report file is read if the run wrote it, and ignored if it is too large or stale", async () => {
     const report = '<testsuite name="s"><testcase name="t"><failure message="no"/></testcase></testsuite>';
     const repository = changed({ ".gitignore": "r.xml", "run.sh": `echo '${report}' > r.xml; echo $$; exit 1` });
     const config = [{ run: "sh run.sh", report: "r.xml" }];
     expect(ids((await repository.verify({ config })).unrelated_failures)).toEqual(["s > t"]);
+    const limited = [{ ...config[0], "output-limit": 0.00005 }];
+    expect((await repository.verify({ config: limited })).route).toBe("needs-judgment");
     repository.write({ "run.sh": "echo crashed; exit 1" });
     expect((await repository.verify({ config })).route).toBe("needs-judgment");
   });
@@ -129,6 +131,8 @@ describe("no false green", () => {
     [[{ run: "sleep 600", timeout: 0.1 }], "time limit"],
     [[{ run: "seq 100000", "output-limit": 0.01 }], "output limit"],
     [["no-such-program"], "was not found"],
+    [["./lint.mjs"], "is not executable"],
+    [[{ run: "true", cwd: "gone" }], "does not exist"],
     [['sh -c "no-such-program"'], "not installed"],
     [[], "No check was found"],
     [[{ run: "true", files: "*.go" }], "No check covers"],

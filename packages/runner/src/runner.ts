@@ -1,13 +1,11 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { checkRequest } from "./check-request.js";
 import { fingerprintOf, readLogin } from "./claude/login.js";
-import { checkInstallation } from "./claude/preflight.js";
 import type { Host } from "./converse.js";
 import { asRunnerError, cancelled } from "./errors.js";
 import { fanOut } from "./fan-out.js";
 import { Ledger } from "./ledger.js";
 import { type RunnerOptions, settingsFrom } from "./options.js";
-import { runSession } from "./session.js";
 import type { Runner, SessionRequest, SessionResult } from "./types.js";
 
 /** A runner that drives the `claude` on `PATH`. Its sessions share one budget and one limit on concurrency. */
@@ -19,7 +17,8 @@ export function createRunner(options: RunnerOptions = {}): Runner {
 
   async function check(): Promise<Host> {
     const login = await readLogin(settings);
-    await checkInstallation(login);
+    // Many commands make a runner that they never use, and need not load what starts processes.
+    await (await import("./claude/preflight.js")).checkInstallation(login);
     return { settings, login, ledger, marksSharedBlock: true };
   }
 
@@ -37,6 +36,7 @@ export function createRunner(options: RunnerOptions = {}): Runner {
     const signal = AbortSignal.any(request.signal ? [request.signal] : []);
     return inSlot(slots, signal, async () => {
       await checkRequest(request);
+      const { runSession } = await import("./session.js");
       return runSession({ ...request, signal }, await host());
     });
   }

@@ -1,6 +1,7 @@
-import { join } from "node:path";
-import { ifExists, readText } from "@planwerk/core/fs";
-import { type ChangedPath, changedPaths, type Repository, treeAt } from "@planwerk/git";
+import { randomUUID } from "node:crypto";
+import { join, resolve } from "node:path";
+import { ifExists, readText, writePrivateFile } from "@planwerk/core/fs";
+import { type ChangedPath, changedPaths, type Repository, treeAt, writePatch } from "@planwerk/git";
 import type { Read } from "../plan/project.js";
 
 /** The difference between two commits or trees, and the files on either side. */
@@ -23,4 +24,17 @@ export async function changeBetween(repository: Repository, from: string, to: st
 
 export function touchedPaths({ paths }: Pick<Change, "paths">): string[] {
   return [...new Set(paths.flatMap(({ path, oldPath }) => [path, oldPath]))];
+}
+
+/** Keeps a private patch that turns one tree into another byte for byte, and gives its path. */
+export async function keepPatch(
+  repository: Repository,
+  { from, to }: { from: string; to: string },
+  folder: string,
+  name: string,
+): Promise<string> {
+  const patch = resolve(folder, `${name}-${randomUUID().slice(0, 8)}.patch`);
+  await writePrivateFile(patch, "");
+  await writePatch(repository, from, to, patch);
+  return patch;
 }

@@ -1,9 +1,8 @@
-import { randomUUID } from "node:crypto";
-import { posix, resolve } from "node:path";
-import { writePrivateFile } from "@planwerk/core/fs";
-import { type ChangedPath, changedPaths, revertPaths, type Snapshot, snapshot, writePatch } from "@planwerk/git";
+import { posix } from "node:path";
+import { type ChangedPath, changedPaths, revertPaths, type Snapshot, snapshot } from "@planwerk/git";
 import type { Check } from "../plan/plan.js";
 import type { Caveat } from "../result.js";
+import { keepPatch } from "./change.js";
 
 const MAX_NAMED = 10;
 
@@ -19,9 +18,7 @@ export async function describeWrites(
   if (await leavesSameCode(before, checks)) return [];
   return sinceSnapshot(before, async (after, paths) => {
     // The snapshot is about to go, and may hold the only copy of uncommitted work that a check wrote over.
-    const patch = resolve(logDirectory, `undo-${randomUUID().slice(0, 8)}.patch`);
-    await writePrivateFile(patch, "");
-    await writePatch(after.repository, after.tree, before.tree, patch);
+    const patch = await keepPatch(after.repository, { from: after.tree, to: before.tree }, logDirectory, "undo");
     const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "";
     const names = paths
       .slice(0, MAX_NAMED)

@@ -1,6 +1,6 @@
 import type { CheckFailure } from "../result.js";
 import { isComplete } from "../run/batch.js";
-import { failuresOf, hides, type Judgment } from "./judge.js";
+import { failuresOf, hiddenBy, type Judgment } from "./judge.js";
 import type { Observation } from "./observe.js";
 import { pairFailures } from "./pair.js";
 
@@ -16,8 +16,8 @@ export function withoutFlaky(judgment: Judgment, first: Observation, second: Obs
     (first.failures.length > 0 && second.failures.length > 0 && !second.stopped_early);
   if (!isComplete(second.result) || !sawEverything) return judgment;
   const { added: onlyFirst, gone: onlySecond } = pairFailures(failuresOf(first), failuresOf(second));
-  const suites = second.failures.filter(({ kind }) => kind === "suite");
-  const passed = new Set(onlyFirst.filter((failure) => !suites.some((suite) => hides(suite, failure))).map(placeOf));
+  const isHidden = hiddenBy(second.failures);
+  const passed = new Set(onlyFirst.filter((failure) => !isHidden(failure)).map(placeOf));
   const isFlaky = (failure: CheckFailure): boolean => passed.has(placeOf(failure));
   const reason = "It failed in one of two runs of the same code.";
   const suspects = [...judgment.related, ...judgment.unknown];

@@ -82,10 +82,13 @@ function entry(failure: Failure, { result }: Observation, reason: string): Check
   return { check: result.id, ...failure, reason, log: result.log };
 }
 
-/** Whether `suite`, a file or package that could not run, holds `failure`. */
-export function hides(suite: Failure, failure: Failure): boolean {
-  if (suite.kind !== "suite" || failure.kind !== "test") return false;
-  return suite.file ? suite.file === failure.file : failure.name.startsWith(`${suite.name} > `);
+/** Tells the tests that are in a file or package which, by `failures`, could not run. */
+export function hiddenBy(failures: readonly Failure[]): (failure: Failure) => boolean {
+  const suites = failures.filter(({ kind }) => kind === "suite");
+  const files = new Set(suites.flatMap(({ file }) => file || []));
+  const packages = new Set(suites.flatMap(({ file, name }) => (file ? [] : name)));
+  return ({ kind, file, name }) =>
+    kind === "test" && (files.has(file ?? "") || packages.has(name.split(" > ")[0] ?? ""));
 }
 
 async function sortFailures(
@@ -104,9 +107,9 @@ async function sortFailures(
 
   // A base that stopped at an obstacle which the change removes never reached what the change now fails.
   const baseSawLess = base.stopped_early !== null && gone.length > 0;
-  const baseSuites = base.failures.filter(({ kind }) => kind === "suite");
+  const isHiddenOnBase = hiddenBy(base.failures);
   for (const failure of added) {
-    const unseen = baseSawLess || baseSuites.some((suite) => hides(suite, failure));
+    const unseen = baseSawLess || isHiddenOnBase(failure);
     if (unseen) add("unknown", failure, "The base fails earlier, and may never have reached this.");
     else add("related", failure, "The base does not have this failure.");
   }
@@ -132,20 +135,22 @@ async function sortFailures(
     );
   }
   if (doubt || candidate.stopped_early) return;
-  const isFixed = fixedTest(evidence);
-  judgment.fixed = gone.filter(isFixed).map((failure) => entry(failure, base, "Only the base has this failure."));
+  judgment.fixed = trulyFixed(gone, evidence).map((failure) => entry(failure, base, "Only the base has this failure."));
 }
 
 /** A failure can also vanish because its test was removed, its check weakened, or the base lacked a build product. */
-function fixedTest({ check, candidate, change, caveats }: Evidence): (failure: Failure) => boolean {
+function trulyFixed(gone: readonly Failure[], { check, candidate, change, caveats }: Evidence): Failure[] {
   const weakened = caveats.some((caveat) => caveat.kind === "definition-edited" && caveat.check === check.id);
   const removals = caveats.filter(({ kind }) => kind === "test-deleted" || kind === "test-skipped");
-  const suites = candidate.failures.filter(({ kind }) => kind === "suite");
+  const isHidden = hiddenBy(candidate.failures);
   const deleted = new Set(change.paths.filter(({ status }) => status === "deleted").map(({ path }) => path));
-  const stems = touchedPaths(change).map((path) => posix.parse(path).name);
-  return (failure) => {
-    if (weakened || suites.some((suite) => hides(suite, failure))) return false;
-    if (SET_UP.test(failure.message) && !stems.some((stem) => failure.message.includes(stem))) return false;
+  const stems = [...new Set(touchedPaths(change).map((path) => posix.parse(path).name))];
+  // A missing dependency gives every failure the same few messages.
+  const setUps = new Set(gone.map(({ message }) => message).filter((message) => SET_UP.test(message)));
+  const foreign = new Set([...setUps].filter((message) => !stems.some((stem) => message.includes(stem))));
+  return gone.filter((failure) => {
+    if (weakened || isHidden(failure)) return false;
+    if (foreign.has(failure.message)) return false;
     if (failure.kind === "diagnostic") return true;
     const removed = removals.some(({ file, test }) => {
       if (failure.kind === "command") return true;
@@ -153,17 +158,16 @@ function fixedTest({ check, candidate, change, caveats }: Evidence): (failure: F
       return (failure.file ?? file) === file && (!test || /[%$]/.test(test) || failure.name.includes(test));
     });
     return !removed && !deleted.has(failure.file ?? "");
-  };
+  });
 }
 
 function maskedBy({ candidate, change }: Evidence, { unrelated, related }: Judgment): string | undefined {
   if (unrelated.length === 0) return undefined;
   if (candidate.stopped_early && related.length === 0) return candidate.stopped_early;
-  const paths = touchedPaths(change);
+  const paths = new Set(touchedPaths(change));
+  const goFolders = [...new Set([...paths].filter((path) => path.endsWith(".go")).map((path) => posix.dirname(path)))];
   const touches = ({ file, name }: Failure): boolean =>
-    paths.some((path) =>
-      file ? path === file : path.endsWith(".go") && (!path.includes("/") || name.endsWith(posix.dirname(path))),
-    );
+    file ? paths.has(file) : goFolders.some((folder) => folder === "." || name.endsWith(folder));
   const suite = unrelated.find((failure) => failure.kind === "suite" && touches(failure));
   return suite && `the change edits ${suite.id}, whose tests could not run`;
 }

@@ -65,10 +65,13 @@ function explainsFailure(found: readonly Failure[], lines: readonly string[]): b
   return !found.every(harmless) || lines.some((line) => FATAL_WARNINGS.test(line));
 }
 
-/** A report that an earlier run left behind says nothing about this one. */
-async function freshReport({ report }: Check, { cwd, log, duration_ms }: CommandResult): Promise<string | undefined> {
-  const written = report && (await ifExists(stat(join(cwd, report))));
-  if (!report || !written) return undefined;
+/** A report that an earlier run left behind says nothing about this one. One over the output limit is not read. */
+async function freshReport(
+  { report, output_limit_bytes }: Check,
+  { cwd, log, duration_ms }: CommandResult,
+): Promise<string | undefined> {
+  const written = report ? await ifExists(stat(join(cwd, report))) : undefined;
+  if (!report || !written?.isFile() || written.size > output_limit_bytes) return undefined;
   const { birthtimeMs, mtimeMs } = await stat(log);
   return written.mtimeMs >= (birthtimeMs || mtimeMs - duration_ms) ? readText(join(cwd, report)) : undefined;
 }

@@ -52,3 +52,17 @@ export function diagnostic(at: number, message: string, rest: Pick<Sighting, "fi
   const name = message.replace(/\b(line |\.\w+:)\d+(?::\d+)?/g, "$1N").replace(/\s+/g, " ");
   return { kind: "diagnostic", name, message, at, ...rest };
 }
+
+/** Hands out each title's entries in the order in which they came. `shift` would take quadratic time. */
+export class Namesakes<T> {
+  readonly #queues = new Map<string, { entries: T[]; taken: number }>();
+
+  add(title: string, entry: T): void {
+    if (!this.#queues.get(title)?.entries.push(entry)) this.#queues.set(title, { entries: [entry], taken: 0 });
+  }
+
+  take(title: string): T | undefined {
+    const queue = this.#queues.get(title);
+    return queue && queue.taken < queue.entries.length ? queue.entries[queue.taken++] : undefined;
+  }
+}

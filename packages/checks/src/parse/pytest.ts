@@ -1,4 +1,4 @@
-import { matching, type Parser, type Sighting } from "./parser.js";
+import { matching, Namesakes, type Parser, type Sighting } from "./parser.js";
 
 export const pytest: Parser = {
   tool: "pytest",
@@ -12,7 +12,7 @@ export const pytest: Parser = {
       if (/^=+ .* =+$/.test(text)) inSummary = text.includes("short test summary info");
       const [, file, title, message] = (inSummary && summary.exec(text)) || [];
       if (!file) continue;
-      const traceback = tracebacks.get(title?.replaceAll("::", ".") ?? file)?.shift();
+      const traceback = tracebacks.take(title?.replaceAll("::", ".") ?? file);
       sightings.push({
         kind: title ? "test" : "suite",
         name: title?.replaceAll("::", " > ") ?? "",
@@ -33,14 +33,14 @@ interface Traceback {
   lines: Map<string, number>;
 }
 
-function readTracebacks(lines: readonly string[]): Map<string, Traceback[]> {
-  const byTitle = new Map<string, Traceback[]>();
+function readTracebacks(lines: readonly string[]): Namesakes<Traceback> {
+  const byTitle = new Namesakes<Traceback>();
   let current: Traceback | undefined;
   const pattern = /^(?:_+ (?:ERROR (?:at \w+ of|collecting) )?([^_ ].*) _+$|E +(.+)|(\S+\.py):(\d+): )/;
   for (const [[, title, error, file, line], at] of matching(lines, pattern)) {
     if (title) {
       current = { at, lines: new Map() };
-      if (!byTitle.get(title)?.push(current)) byTitle.set(title, [current]);
+      byTitle.add(title, current);
     }
     if (current && error) current.error ??= error;
     if (file) current?.lines.set(file, Number(line));

@@ -1,4 +1,4 @@
-import { blockAfter, matching, NEARBY, type Parser, type Sighting } from "./parser.js";
+import { blockAfter, matching, Namesakes, NEARBY, type Parser, type Sighting } from "./parser.js";
 
 const POINT = /^( *)(?:# Subtest: (.*)|(not )?ok (\d+)(?: -)? ?(.*))$/;
 
@@ -43,19 +43,17 @@ export const nodeSpec: Parser = {
     const sightings: Sighting[] = [];
     const parents = nesting();
     // The tree names a test's suites, and the list below it names the test's file.
-    const inTree = new Map<string, { name: string; at: number }[]>();
+    const inTree = new Namesakes<{ name: string; at: number }>();
     const entry = /^( *)([▶✖]) (.*?)(?: \([\d.]+ms\))?( # (?:TODO|SKIP).*)?$/;
     for (const [[, indent = "", mark, title = "", directive], at] of matching(lines, entry)) {
       if (mark === "▶") parents.open(indent.length, title);
       if (mark === "▶" || directive) continue;
       const [, file, line] = /^test at (.+):(\d+):\d+$/.exec(lines[at - 1] ?? "") ?? [];
       if (!file) {
-        const namesakes = inTree.get(title) ?? [];
-        namesakes.push({ name: [...parents.above(indent.length), title].join(" > "), at });
-        inTree.set(title, namesakes);
+        inTree.add(title, { name: [...parents.above(indent.length), title].join(" > "), at });
         continue;
       }
-      const first = inTree.get(title)?.shift() ?? { name: title, at };
+      const first = inTree.take(title) ?? { name: title, at };
       const place = { file, line: Number(line) };
       if (title.endsWith(file)) sightings.push(unloadedFile(lines, { ...place, at: first.at }));
       else sightings.push({ kind: "test", name: first.name, message: errorBelow(lines, at), at, ...place });

@@ -4,18 +4,23 @@ import { type Read, readManifest } from "./project.js";
 
 const SCRIPT_CALL = /^(?:npm|pnpm|yarn|bun) (?:-\S+ )*(?:run(?:-script)? (?:-\S+ )*)?([^\s-]\S*)(.*)$/;
 
+/** Scripts that each call the next twice would give exponentially many steps. */
+const MAX_EXPANSIONS = 1000;
+
 /**
  * What a command comes down to: the steps of its `&&` chain, with package scripts and their `pre` and `post` hooks
  * written out. The steps are for reading and comparing, and are never run.
  */
 export async function stepsOf(command: Pick<Command, "command" | "args" | "cwd">, read: Read): Promise<string[]> {
   const { scripts } = await readManifest(read, command.cwd);
+  let expansions = 0;
   const expand = (line: string, callers: readonly string[]): string[] =>
     line.split("&&").flatMap((part) => {
       const step = part.trim();
       const [, name = "", rest = ""] = SCRIPT_CALL.exec(step) ?? [];
       const elsewhere = /(?:^| )(?:--workspaces?|-ws?|-r|--recursive|--filter|--prefix)\b/.test(step);
-      if (!Object.hasOwn(scripts, name) || elsewhere || callers.includes(name)) return step;
+      if (!Object.hasOwn(scripts, name) || elsewhere || callers.includes(name) || ++expansions > MAX_EXPANSIONS)
+        return step;
       const bodies = [
         scripts[`pre${name}`],
         `${scripts[name]}${rest.replace(/^ --(?= )/, "")}`,

@@ -1,9 +1,6 @@
-import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import { redact } from "@planwerk/core";
-import { writePrivateFile } from "@planwerk/core/fs";
-import { diffBetween, resolveCommit, revertPaths, snapshot } from "@planwerk/git";
-import { type Change, changeBetween } from "../change/change.js";
+import { resolveCommit, revertPaths, snapshot } from "@planwerk/git";
+import { type Change, changeBetween, keepPatch } from "../change/change.js";
 import type { RepairAttempt } from "../result.js";
 import type { Setting } from "../verify.js";
 
@@ -26,8 +23,8 @@ export async function guardEdit({ repository, session }: Setting, { apply, objec
     snapshots.push(after);
     if (after.tree === before.tree) return { outcome: "no-diff", summary, changed_files: [], patch: null };
 
-    const patch = join(session.logDirectory, `repair-${randomUUID().slice(0, 8)}.patch`);
-    await writePrivateFile(patch, await diffBetween(after.repository, before.tree, after.tree));
+    const trees = { from: before.tree, to: after.tree };
+    const patch = await keepPatch(after.repository, trees, session.logDirectory, "repair");
     const edit = await changeBetween(after.repository, before.tree, after.tree);
     const made = { changed_files: edit.paths.map(({ path }) => path), patch };
     const objection = await object(edit);

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, fstatSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
-import { redact } from "@planwerk/core";
+import { messageOf, redact } from "@planwerk/core";
 import { type Environment, makePrivateDirectory } from "@planwerk/core/fs";
-import { execa } from "execa";
+import spawn from "cross-spawn";
 import pLimit from "p-limit";
 import { cleanLines } from "../parse/index.js";
 import type { CommandResult } from "../result.js";
@@ -76,7 +77,9 @@ async function runCommand(request: CommandRequest, options: BatchOptions): Promi
   const file = await open(log, "ax+", 0o600);
   try {
     const started = performance.now();
-    const ending = options.signal?.aborted ? CANCELLED : await supervise(request, file, options);
+    const ending = options.signal?.aborted
+      ? CANCELLED
+      : await supervise(request, file, options).catch((error) => notStarted(request, error));
     const duration_ms = Math.round(performance.now() - started);
     const { size } = await file.stat();
     const truncated = size > request.output_limit_bytes;
@@ -107,15 +110,8 @@ const CANCELLED: Ending = { status: "cancelled", exit_code: null, signal: null, 
 
 async function supervise(request: CommandRequest, log: FileHandle, { env, signal }: BatchOptions): Promise<Ending> {
   // The child writes straight to the file. Its own process group lets a stop reach whatever it started.
-  const stdio = ["ignore", log.fd, log.fd] as ["ignore", 1, 1];
-  const child = execa(request.command, request.args, {
-    cwd: request.cwd,
-    env,
-    extendEnv: false,
-    stdio,
-    detached: true,
-    reject: false,
-  });
+  const { command, args, cwd } = request;
+  const child = spawn(command, args, { cwd, env, stdio: ["ignore", log.fd, log.fd], detached: true });
   const kill = (name: NodeJS.Signals): void => {
     try {
       if (child.pid) process.kill(-child.pid, name);
@@ -139,18 +135,23 @@ async function supervise(request: CommandRequest, log: FileHandle, { env, signal
   signal?.addEventListener("abort", cancel);
   timers.push(setTimeout(stop, request.timeout_ms, "timed-out"), setInterval(measure, SIZE_POLL_MS));
 
-  const result = await child;
-  for (const timer of timers) clearTimeout(timer);
-  signal?.removeEventListener("abort", cancel);
-  kill("SIGKILL");
+  const [exit_code, killer] = await once(child, "exit").finally(() => {
+    for (const timer of timers) clearTimeout(timer);
+    signal?.removeEventListener("abort", cancel);
+    kill("SIGKILL");
+  });
+  const status = stopped ?? (killer ? "killed" : exit_code === 0 ? "passed" : "failed");
+  return { status, exit_code, signal: killer, error: null };
+}
 
-  const ending = { exit_code: result.exitCode ?? null, signal: result.signal ?? null, error: null };
-  if (stopped) return { ...ending, status: stopped };
-  if (result.signal) return { ...ending, status: "killed" };
-  if (result.exitCode !== undefined) return { ...ending, status: result.exitCode === 0 ? "passed" : "failed" };
-  const missing = result.code === "ENOENT" && existsSync(request.cwd);
-  const error = missing ? `${request.command} was not found.` : redact(result.originalMessage ?? "");
-  return { ...ending, status: "not-started", error };
+function notStarted({ command, cwd }: CommandRequest, cause: NodeJS.ErrnoException): Ending {
+  const reasons: Record<string, string> = {
+    ENOENT: existsSync(cwd) ? `${command} was not found.` : `the folder ${cwd} does not exist.`,
+    EACCES: `${command} is not executable.`,
+    E2BIG: "its arguments are too long for this system.",
+  };
+  const error = redact(reasons[cause.code ?? ""] ?? messageOf(cause));
+  return { status: "not-started", exit_code: null, signal: null, error };
 }
 
 async function readTail(file: FileHandle, size: number): Promise<string> {

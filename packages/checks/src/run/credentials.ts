@@ -16,20 +16,24 @@ export interface CredentialOptions {
 
 export async function environmentFor(
   repository: Repository,
-  base: string,
+  { baseCommit: base, head }: { baseCommit: string; head: string },
   { credentials, passEnv }: CredentialOptions,
 ): Promise<{ env: Environment; caveats: Caveat[] }> {
   const env = repository.options.env ?? process.env;
   if (credentials) return { env: checkEnvironment(env, credentials === "withhold", passEnv), caveats: [] };
-  const [authors, identity] = await Promise.all([
-    repository.run(["log", "--no-show-signature", "--format=%ae", `${base}..HEAD`, "--"]),
-    repository.attempt(["var", "GIT_AUTHOR_IDENT"]),
-  ]);
-  const me = /<(.*)>/.exec(identity.stdout)?.[1]?.toLowerCase();
-  const stranger = authors.split("\n").find((author) => authors !== "" && author.toLowerCase() !== me);
+  const stranger = base === head ? undefined : await otherAuthor(repository, `${base}..${head}`);
   if (stranger === undefined) return { env: checkEnvironment(env, false), caveats: [] };
   // The list of variables to pass may come from the config file, which the stranger may have written.
-  const ownConfig = (await repository.attempt(["diff", "--quiet", base, "HEAD", "--", CONFIG_FILE])).ok;
-  const message = `The checks ran without credentials, because the change has commits by <${stranger}>.`;
+  const ownConfig = (await repository.attempt(["diff", "--quiet", base, head, "--", CONFIG_FILE])).ok;
+  const message = `The checks ran without credentials, because the change has commits by ${stranger}.`;
   return { env: checkEnvironment(env, true, ownConfig ? passEnv : []), caveats: [{ kind: "credentials", message }] };
+}
+
+async function otherAuthor(repository: Repository, range: string): Promise<string | undefined> {
+  const [authors, identity] = await Promise.all([
+    repository.run(["log", "--no-show-signature", "--format=<%ae>", range, "--"]),
+    repository.attempt(["var", "GIT_AUTHOR_IDENT"]),
+  ]);
+  const me = /<.*>/.exec(identity.stdout)?.[0].toLowerCase();
+  return authors.match(/.+/g)?.find((author) => author.toLowerCase() !== me);
 }
