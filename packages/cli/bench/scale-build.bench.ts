@@ -69,19 +69,23 @@ for (const [name, conflicting] of [
   });
 }
 
-await timeAtScale("`branch publish`, `status`", { small: 3, large: 100, unit: "commits" }, async (count, afterwards) => {
-  const github = await hosted(afterwards);
-  const { origin } = host(github);
-  origin.ci = () => times(count, (index) => ({ name: `job ${index}` }));
-  const clone = origin.clone();
-  clone.git("switch", "--quiet", "--create", "topic");
-  times(count, (index) => clone.commit(`Step ${index}`, { [`${index}.txt`]: "text\n" }));
-  const place = { cwd: clone.dir, env: cleanEnvironment(github.env) };
-  return async () => {
-    await mustRun(["branch", "publish", "--pull", "-"], { ...place, input: "# Steps\n\nAll of them.\n" });
-    await mustRun(["branch", "status"], place);
-  };
-});
+await timeAtScale(
+  "`branch publish`, `status`",
+  { small: 3, large: 100, unit: "commits" },
+  async (count, afterwards) => {
+    const github = await hosted(afterwards);
+    const { origin } = host(github);
+    origin.ci = () => times(count, (index) => ({ name: `job ${index}` }));
+    const clone = origin.clone();
+    clone.git("switch", "--quiet", "--create", "topic");
+    times(count, (index) => clone.commit(`Step ${index}`, { [`${index}.txt`]: "text\n" }));
+    const place = { cwd: clone.dir, env: cleanEnvironment(github.env) };
+    return async () => {
+      await mustRun(["branch", "publish", "--pull", "-"], { ...place, input: "# Steps\n\nAll of them.\n" });
+      await mustRun(["branch", "status"], place);
+    };
+  },
+);
 
 await timeAtScale("`plan --task`", REPOSITORY, async (files, afterwards) => {
   const [{ dir: cwd }, api] = [repository(modules(files), afterwards), await scripted(model(), afterwards)];
@@ -92,7 +96,10 @@ await timeAtScale("`plan --task`", REPOSITORY, async (files, afterwards) => {
 await timeAtScale("`document`", REPOSITORY, async (files, afterwards) => {
   const survey = reply({ state: "update", reason: "It is new.", documents: ["plan.md"], branch_name: "plan" });
   const writing = sequence(write({ "plan.md": "# Plan\n" }), reply({ status: "DONE", summary: "Recorded." }));
-  const api = await scripted((request) => (request.schemaKeys.includes("state") ? survey : writing(request)), afterwards);
+  const api = await scripted(
+    (request) => (request.schemaKeys.includes("state") ? survey : writing(request)),
+    afterwards,
+  );
   const place = { cwd: repository(modules(files), afterwards).dir, env: cleanEnvironment(api.env) };
   return () => mustRun(["document", "--plan", "-", "--", "true"], { ...place, input: "Add discounts." });
 });
@@ -108,11 +115,15 @@ await timeAtScale("`implement`", REPOSITORY, async (files, afterwards) => {
 
 // One real record, of a repository whose base has 200 failing tests, is copied under other subjects.
 const steps: (() => unknown)[] = [];
-const backlog = { ...FILES, ".planwerk/config.yaml": "checks: sh check.sh", "check.sh": `cat <<.\n${tap(200)}.\nexit 1` };
+const backlog = {
+  ...FILES,
+  ".planwerk/config.yaml": "checks: sh check.sh",
+  "check.sh": `cat <<.\n${tap(200)}.\nexit 1`,
+};
 const first = await scripted(building, (step) => steps.push(step));
 const home = { cwd: repository(backlog, (step) => steps.push(step)).dir, env: cleanEnvironment(first.env) };
 await mustRun(["implement", "--task", "-", ...BARE], { ...home, input: ISSUE.body });
-const { path, id } = (await findRun(undefined, home.env)).record;
+const { record: path, id } = await findRun(undefined, home.env);
 
 for (const args of [["list"], ["show", id]]) {
   await timeAtScale(`\`runs ${args[0]}\``, { small: 5, large: 500, unit: "runs" }, (count, afterwards) => {

@@ -5,6 +5,15 @@ import { writeLog } from "./terminal/log.js";
 export const EXIT = { done: 0, no: 1, usage: 2, unfinished: 3, cancelled: 130 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
+/** For a command that ends in one of the five status words. */
+export const EXIT_OF_STATUS = {
+  DONE: EXIT.done,
+  DONE_WITH_CONCERNS: EXIT.done,
+  BLOCKED: EXIT.no,
+  NEEDS_CONTEXT: EXIT.no,
+  PARTIAL: EXIT.unfinished,
+} as const;
+
 export const EXIT_MEANINGS: Record<ExitCode, string> = {
   0: "Done",
   1: "Done, and the answer is no: `--fail-on` is met, checks are not ready, the work is blocked, or a Sub Issue failed",

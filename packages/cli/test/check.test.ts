@@ -131,12 +131,18 @@ describe("without checks or with wrong input", () => {
     });
   });
 
-  test("a secret in a check's output or arguments is not printed", async () => {
+  test("a secret in a check's output or arguments, a file name or a test's title is not printed", async () => {
     const secret = `ghp_${"a1B2".repeat(9)}`;
-    const repo = project({ "run.sh": "" }, { "run.sh": 'echo "a.c:1: sent $1"; exit 1' });
-    const { stdout, stderr } = await offline(repo.dir).run("--format", "json", "--", "sh", "run.sh", secret);
-    expect(JSON.parse(stdout).related_failures).toHaveLength(1);
-    expect(stdout + stderr).not.toContain(secret);
+    const repo = project(
+      { "run.sh": "", "a.test.js": `test("takes ${secret}", () => {});` },
+      { "run.sh": 'echo "$1.c:1: sent $1"; exit 1', "a.test.js": "", [`${secret}.c`]: "" },
+    );
+    const { run } = offline(repo.dir);
+    const json = await run("--format", "json", "--", "sh", "run.sh", secret);
+    const text = await run("--", "sh", "run.sh", secret);
+    expect(JSON.parse(json.stdout).related_failures).toHaveLength(1);
+    expect(text.stdout).toContain("was deleted or renamed");
+    expect(JSON.stringify([json, text])).not.toContain(secret);
   });
 });
 

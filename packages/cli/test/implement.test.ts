@@ -81,7 +81,7 @@ test("a model that claims DONE over a test it broke gets no pull request", async
   expect(origin.bare.read("implement/issue-1-add-discounts", "test/sum.test.mjs")).toContain("adds up");
 });
 
-test("a secret in the issue, the diff, a check's output or the environment goes nowhere", async () => {
+test("a secret in the issue, the diff, a file name, a check's output or the environment goes nowhere", async () => {
   const [inIssue, inDiff, inOutput] = ["Ca1", "Ca2", "Ca3"].map(
     (mark) => `ghp_${mark}nary${"x7Kq2".repeat(6).slice(1)}`,
   );
@@ -90,7 +90,7 @@ test("a secret in the issue, the diff, a check's output or the environment goes 
 if (fs.existsSync("broken")) { console.log(fs.readFileSync("token.txt", "utf8"), process.env); process.exit(1); }\n`;
   const files = { ".planwerk/config.yaml": "checks:\n  - node noisy.mjs\n", "noisy.mjs": noisy, "token.txt": inOutput };
   // The session's own words come back in its next request, so it learns the secrets as a tool would: from a file.
-  const work = `printf 'export const key = "%s";\\n' "$(cat seed.txt)" > src/key.mjs; touch broken`;
+  const work = `printf 'export const key = "%s";\\n' "$(cat seed.txt)" > src/key.mjs; touch broken; xargs touch < seed.txt`;
   const script = model({
     implement: sequence(
       write(WORK),
@@ -103,7 +103,7 @@ if (fs.existsSync("broken")) { console.log(fs.readFileSync("token.txt", "utf8"),
     repair: sequence(bash("rm broken"), reply({ summary: "Removed the marker.", obstacle: "" })),
   });
   const { api, env, origin, issue, cwd } = await hosted(script, { ...files, "seed.txt": inDiff });
-  issue.edit({ body: `Use the token ${inIssue}.\n\n${ISSUE.body}` });
+  issue.edit({ body: `Use the token ${inIssue}.\n\n${ISSUE.body.trim()} With ${inIssue}.` });
   const run = (...args) => runCli(args, { cwd, env: { ...env, DEPLOY_SECRET: inEnvironment } });
   const result = await run("implement", issue.reference, "--no-specialists", "--no-simplify", "--verbose");
 
@@ -112,6 +112,7 @@ if (fs.existsSync("broken")) { console.log(fs.readFileSync("token.txt", "utf8"),
     ["plan", "implement", "repair", "finder", "adversarial"],
   ]);
   expect(origin.bare.read(BRANCH, "src/key.mjs")).toContain(inDiff);
+  expect(origin.bare.files(BRANCH)).toContain(inDiff);
   expect(origin.bare.git("log", "--format=%s", `main..${BRANCH}`)).toContain("REDACTED");
   const places = {
     prompts: api.requests.map(({ body }) => body),

@@ -1,6 +1,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { implementationMarkdown } from "@planwerk/workflows/implement";
+import { implementationMarkdown, previewImplement } from "@planwerk/workflows/implement";
+import { planMarkdown } from "@planwerk/workflows/plan";
 import { describe, expect, test } from "vitest";
 import {
   applied,
@@ -247,6 +248,16 @@ describe("plans and workspaces", () => {
     expect([status, verification.unrelated_failures.length]).toEqual(["DONE", 1]);
     expect(commits.map(({ subject }) => subject)).toEqual(["Record the plan", "Greet"]);
     expect(passes()).toEqual(["document-survey", "document", "implement"]);
+  });
+
+  test("a task's plan keeps its title and criteria, in either format and as Windows saves it", async () => {
+    const { repo, env } = local();
+    const about = { version: 1, original_user_instructions: TASK, replan_instructions: [], model: "m-1" };
+    const made = { ...about, acceptance_criteria: ["It says hello."], ...plan() };
+    for (const text of [JSON.stringify(made), planMarkdown(made).replaceAll("\n", "\r\n")]) {
+      const preview = await previewImplement({ plan: text, directory: repo.dir }, {}, { env });
+      expect(preview).toMatchObject({ title: "Greet", criteria: ["It says hello."] });
+    }
   });
 
   test("on the default branch nothing is committed unless that is asked for, whatever the session does", async () => {

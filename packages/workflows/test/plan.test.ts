@@ -14,6 +14,7 @@ import {
   readPlan,
 } from "@planwerk/workflows/plan";
 import { openLocalProject } from "@planwerk/workflows/stages";
+import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 
 const candidate = (chosen) => ({ name: "A way", approach: "Do it.", chosen, reason: "Weighed." });
@@ -99,6 +100,32 @@ test("a secret stays whole in the result only, and a plan has one digest and sta
   expect(markdown).toMatch(/^## Implementation Plan\n\nNEEDS_CONTEXT — .*\nSTATUS: NEEDS_CONTEXT\n\nNext: [^\n]+$/s);
   const expected = { digest: chosenPlan(plan).digest, status: "NEEDS_CONTEXT", branch_name: "mend" };
   for (const stored of [markdown, JSON.stringify(plan, null, 2)]) expect(readPlan(stored)).toMatchObject(expected);
+});
+
+test.each([[" \n"], [["Mend it."]], [{ role: "user", text: "Mend it." }]])(
+  "%j is no instructions",
+  async (instructions) => {
+    await expect(planned({}, { instructions })).rejects.toMatchObject({ code: "plan.no-instructions" });
+  },
+);
+
+test("a stored plan that is cut and spliced with any text is read, or refused as wrong usage", async () => {
+  const { plan } = await planned({});
+  const stored = fc.constantFrom(planMarkdown(plan), JSON.stringify(plan, null, 2));
+  const property = fc.property(
+    stored,
+    fc.nat(2000),
+    fc.nat(200),
+    fc.string({ unit: "binary" }),
+    (whole, at, cut, text) => {
+      try {
+        expect(readPlan(whole.slice(0, at) + text + whole.slice(at + cut)).digest).toHaveLength(64);
+      } catch (error) {
+        expect(error).toMatchObject({ kind: "usage" });
+      }
+    },
+  );
+  fc.assert(property, { seed: 14, numRuns: 300 });
 });
 
 test("captured instructions come back exactly as the model gave them", async () => {

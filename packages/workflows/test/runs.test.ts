@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { cleanRun, findRun, listRuns } from "@planwerk/workflows/runs";
+import { cleanRuns, findRun, listRuns, recordOf } from "@planwerk/workflows/runs";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { BARE, done, editing, failing, GREETING, local } from "./implementing.js";
 
@@ -12,15 +13,15 @@ describe("the run record", () => {
   async function stopped() {
     const shop = local(LIMITED_REVIEW);
     await shop.run(REVIEW);
-    return { ...shop, path: (await findRun(undefined, shop.env)).record.path };
+    return { ...shop, path: (await findRun(undefined, shop.env)).record };
   }
 
   test("is private, and is read and continued past an unknown event and a torn line", async () => {
     const { run, env, path, passes } = await stopped();
     appendFileSync(path, '{"type":"from-the-future"}\n{"type":"checkpoint","sta');
     expect((await run(REVIEW)).status).toBe("DONE");
-    const { summary, record } = await findRun(undefined, env);
-    expect([summary.state, record.unknown, statSync(path).mode & 0o777]).toEqual([
+    const summary = await findRun(undefined, env);
+    expect([summary.state, (await recordOf(summary)).unknown, statSync(path).mode & 0o777]).toEqual([
       "finished",
       [{ type: "from-the-future" }],
       0o600,
@@ -32,13 +33,33 @@ describe("the run record", () => {
     const { run, env, path } = await stopped();
     writeFileSync(path, readFileSync(path, "utf8").replace(/"revision":\d+/, '"revision":0'));
     await expect(run(REVIEW)).rejects.toMatchObject({ code: "runs.incompatible" });
-    const [found] = await listRuns(env);
-    expect([found.summary.stage, await cleanRun(found, env), await listRuns(env)]).toEqual(["review", undefined, []]);
+    const [{ id, stage }] = await listRuns(env);
+    expect([stage, await cleanRuns({}, env)]).toEqual(["review", { removed: [], kept: [] }]);
+    expect([(await cleanRuns({ ids: [id, id.slice(0, 3)] }, env)).removed, await listRuns(env)]).toEqual([[id], []]);
+  });
+
+  test("that is damaged anywhere is still listed or passed over", async () => {
+    const { env, path } = await stopped();
+    const whole = readFileSync(path, "utf8");
+    const damage = fc.tuple(
+      fc.nat(whole.length),
+      fc.nat(500),
+      fc.oneof(
+        fc.string(),
+        fc.json().map((json) => `\n${json}\n`),
+      ),
+    );
+    const property = fc.asyncProperty(damage, async ([at, length, text]) => {
+      writeFileSync(path, whole.slice(0, at) + text + whole.slice(at + length));
+      const runs = await listRuns(env);
+      if (at > whole.indexOf("\n")) expect(runs).toMatchObject([{ record: path, title: "Greet" }]);
+    });
+    await fc.assert(property, { seed: 14 });
   });
 
   test("does not fail the run when it cannot be written", async () => {
     const implement = async (checkout) => {
-      const { path } = (await findRun(undefined, shop.env)).record;
+      const path = (await findRun(undefined, shop.env)).record;
       rmSync(path);
       mkdirSync(path);
       return editing({ "greet.txt": GREETING }, done())(checkout);

@@ -1,4 +1,4 @@
-import { printable, usageError } from "@planwerk/core";
+import { usageError } from "@planwerk/core";
 import { openRepository } from "@planwerk/git";
 import { parseIssueRef } from "@planwerk/github";
 import { ciMarkdown, type FoldBranchOptions, foldBranch, publishBranch } from "@planwerk/workflows/branch";
@@ -12,6 +12,7 @@ import { modelId, text } from "../flags/values.js";
 import { githubFor, namedPull, referenceContext } from "../github.js";
 import { readInput } from "../input.js";
 import type { Action, Invocation } from "../invocation.js";
+import { printResult } from "../result.js";
 
 export function define(command: Command, action: Action): void {
   const subcommand = (name: string, description: string): Command =>
@@ -36,23 +37,15 @@ export function define(command: Command, action: Action): void {
 async function status(invocation: Invocation<FormatFlag & { local?: boolean }>): Promise<ExitCode> {
   const { reference, github } = await namedPull(invocation, invocation.args[0]);
   const reading = await readCi(github, await github.getPull(reference));
-  if (invocation.flags.format === "json") invocation.printJson(reading);
-  else invocation.print(printable(ciMarkdown(reading)));
+  printResult(invocation, reading, () => ciMarkdown(reading));
   return reading.state === "green" ? EXIT.done : EXIT.no;
 }
 
-async function fold({
-  cwd,
-  env,
-  signal,
-  flags,
-  print,
-  printJson,
-}: Invocation<FormatFlag & FoldBranchOptions>): Promise<void> {
+async function fold(invocation: Invocation<FormatFlag & FoldBranchOptions>): Promise<void> {
+  const { cwd, env, signal, flags } = invocation;
   const folded = await foldBranch(await openRepository(cwd, { env, signal }), flags);
   const kept = folded.unfolded.map((subject) => `Kept as a commit of its own: ${subject}`);
-  if (flags.format === "json") printJson(folded);
-  else print(printable([`The branch is at ${folded.head}.`, ...kept].join("\n")));
+  printResult(invocation, folded, () => [`The branch is at ${folded.head}.`, ...kept].join("\n"));
 }
 
 interface PublishFlags extends FormatFlag {
@@ -64,7 +57,7 @@ interface PublishFlags extends FormatFlag {
 }
 
 async function publish(invocation: Invocation<PublishFlags>): Promise<void> {
-  const { flags, print, printJson } = invocation;
+  const { flags } = invocation;
   const context = await referenceContext(invocation);
   const { clone: checkout, repository: origin } = context;
   if (!checkout || !origin) {
@@ -80,6 +73,6 @@ async function publish(invocation: Invocation<PublishFlags>): Promise<void> {
     : undefined;
   const github = await githubFor(invocation, origin.host);
   const result = await publishBranch({ checkout, origin, github }, { replacing: flags.replacing, pull });
-  if (flags.format === "json") printJson(result);
-  else print([`origin/${result.branch} is at ${result.sha}.`, result.pull_request].filter(Boolean).join("\n"));
+  const lines = [`origin/${result.branch} is at ${result.sha}.`, result.pull_request];
+  printResult(invocation, result, () => lines.filter(Boolean).join("\n"));
 }

@@ -1,3 +1,4 @@
+import { redactDeep } from "@planwerk/core";
 import { check } from "@planwerk/workflows/check";
 import type { Command } from "commander";
 import { localConfig } from "../config/load.js";
@@ -42,7 +43,7 @@ export function define(command: Command, action: Action): void {
       const sources = { directory: cwd, command: args, config: config.checks, passEnv: config["pass-env"] };
       const options = { ...sources, base, repair, compareAll, credentials, allowUntrusted, cache };
       const result = await withServices(invocation, config, (services) => check(options, services));
-      if (flags.format === "json") invocation.printJson(result);
+      if (flags.format === "json") invocation.printJson(redactDeep(result));
       else invocation.print(renderCheck(result, Boolean(process.stdout.isTTY) && !env.NO_COLOR && env.TERM !== "dumb"));
       return result.route === "ready" ? EXIT.done : EXIT.no;
     }),

@@ -1,15 +1,15 @@
 import { WorkspaceMode } from "@planwerk/checks";
-import { printable, redact, redactDeep } from "@planwerk/core";
 import { documentationMarkdown, documentPlan } from "@planwerk/workflows/document";
 import { readPlan } from "@planwerk/workflows/plan";
 import type { Command } from "commander";
 import { localConfig } from "../config/load.js";
-import { EXIT } from "../exit.js";
+import { EXIT_OF_STATUS } from "../exit.js";
 import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import { addModelFlags, type ModelFlags } from "../flags/model.js";
 import { oneOf, text } from "../flags/values.js";
 import { readInput } from "../input.js";
 import type { Action } from "../invocation.js";
+import { printResult } from "../result.js";
 import { withServices } from "../services.js";
 
 interface Flags extends ModelFlags, FormatFlag {
@@ -17,8 +17,6 @@ interface Flags extends ModelFlags, FormatFlag {
   workspace?: WorkspaceMode;
   base?: string;
 }
-
-const EXIT_CODES = { DONE: EXIT.done, DONE_WITH_CONCERNS: EXIT.done, BLOCKED: EXIT.no, PARTIAL: EXIT.unfinished };
 
 export function define(command: Command, action: Action): void {
   command
@@ -29,7 +27,7 @@ export function define(command: Command, action: Action): void {
     .option("--base <branch>", "the branch to start from (default: the default branch)", text);
   addFormatFlag(addModelFlags(command), ["markdown", "json"]).action(
     action<Flags>(async (invocation) => {
-      const { args, cwd, flags, print, printJson } = invocation;
+      const { args, cwd, flags } = invocation;
       const plan = readPlan(await readInput(invocation, flags.plan), flags.plan === "-" ? undefined : flags.plan);
       const config = await localConfig(invocation);
       const place = { directory: cwd, mode: flags.workspace, base: flags.base };
@@ -37,9 +35,8 @@ export function define(command: Command, action: Action): void {
       const result = await withServices(invocation, config, (services) =>
         documentPlan(plan, place, { checks }, services),
       );
-      if (flags.format === "json") printJson(redactDeep(result));
-      else print(printable(redact(documentationMarkdown(result))));
-      return EXIT_CODES[result.status];
+      printResult(invocation, result, () => documentationMarkdown(result));
+      return EXIT_OF_STATUS[result.status];
     }),
   );
 }

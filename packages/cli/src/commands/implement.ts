@@ -1,26 +1,25 @@
-import { durableClone, WorkspaceMode } from "@planwerk/checks";
-import { printable, redactDeep, usageError } from "@planwerk/core";
-import { defaultBranch, resolveCommit, treeAt } from "@planwerk/git";
+import { WorkspaceMode } from "@planwerk/checks";
+import { usageError } from "@planwerk/core";
 import { parseIssueRef } from "@planwerk/github";
 import {
-  type Implementation,
+  baseFiles,
+  describePreview,
   type ImplementOptions,
-  type ImplementPreview,
   type ImplementRequest,
   implement,
   implementationMarkdown,
   implementPrompt,
   previewImplement,
   unelaborated,
+  unfinishedRun,
 } from "@planwerk/workflows/implement";
 import { readIssueContext } from "@planwerk/workflows/issue";
-import { planPrompt } from "@planwerk/workflows/plan";
-import { findRun } from "@planwerk/workflows/runs";
+import { findRun, recordOf } from "@planwerk/workflows/runs";
 import { lingering } from "@planwerk/workflows/stages";
 import type { Command } from "commander";
 import { baseConfig, configIn, localConfig } from "../config/load.js";
 import type { Config } from "../config/schema.js";
-import { EXIT, type ExitCode } from "../exit.js";
+import { EXIT, EXIT_OF_STATUS, type ExitCode } from "../exit.js";
 import { addCaptureFlags, type CaptureFlags } from "../flags/capture.js";
 import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import { addPipelineFlags, type PipelineFlags } from "../flags/implement.js";
@@ -42,6 +41,7 @@ import { pipelineOptions } from "../implement.js";
 import { readInput } from "../input.js";
 import type { Action, Invocation } from "../invocation.js";
 import { localClone, withProject } from "../project.js";
+import { printResult } from "../result.js";
 import { runnerFor, surroundings, withServices } from "../services.js";
 import { terminalApprover } from "../terminal/approver.js";
 import { canAsk, confirm } from "../terminal/questions.js";
@@ -112,7 +112,7 @@ export function define(command: Command, action: Action): void {
 }
 
 async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
-  const { flags, print, printJson } = invocation;
+  const { flags } = invocation;
   const request = await requestOf(invocation);
   if (flags.dryRun) return showPreview(invocation, request);
   if (flags.printPrompt || flags.printBarePrompt || flags.printPlanPrompt) return showPrompt(invocation, request);
@@ -127,9 +127,8 @@ async function run(invocation: Invocation<Flags>): Promise<ExitCode> {
     startedBy: startedBy(invocation),
   };
   const result = await withServices(invocation, config, (services) => implement(request, options, services));
-  if (flags.format === "json") printJson(redactDeep(result));
-  else print(printable(implementationMarkdown(result)));
-  return exitCodeOf(result);
+  printResult(invocation, result, () => implementationMarkdown(result));
+  return EXIT_OF_STATUS[result.status];
 }
 
 async function requestOf(invocation: Invocation<Flags>): Promise<ImplementRequest> {
@@ -145,7 +144,7 @@ async function requestOf(invocation: Invocation<Flags>): Promise<ImplementReques
   }
   if (issue === undefined) {
     // The file may be gone or changed, or have been stdin.
-    const recorded = flags.resumeRun && (await findRun(flags.resumeRun, env)).record.started.input;
+    const recorded = flags.resumeRun && (await recordOf(await findRun(flags.resumeRun, env))).started.input;
     const content =
       typeof recorded === "string" ? recorded : await readInput(invocation, flags.task ?? planFile ?? "-");
     const directory = (await localClone(invocation)).root;
@@ -157,12 +156,7 @@ async function requestOf(invocation: Invocation<Flags>): Promise<ImplementReques
   const context = await readIssueContext(github, reference, surroundings(invocation));
   if (!flags.local && !flags.workspace) return { issue: context, github };
   // The uncommitted files of an interrupted run are its own.
-  const { resumes } = await previewImplement(
-    { issue: context, github },
-    { resume: flags.resume, plan: false },
-    { env },
-  );
-  const force = flags.force || flags.dryRun || resumes !== null;
+  const force = flags.force || flags.dryRun || (await unfinishedRun({ issue: context, github }, flags, env)) !== null;
   const clone = await localClone({ ...invocation, flags: { ...flags, force } }, reference);
   return { issue: context, github, directory: clone.root };
 }
@@ -176,13 +170,10 @@ async function acceptUnelaborated(invocation: Invocation<Flags>, request: Implem
 }
 
 /** The user's own file in their checkout, and the base's in planwerk's clone. */
-async function configFor({ flags, env, signal }: Invocation<Flags>, request: ImplementRequest): Promise<Config> {
+async function configFor(invocation: Invocation<Flags>, request: ImplementRequest): Promise<Config> {
   if (!("issue" in request)) return configIn(request.directory);
   if (request.directory) return configIn(request.directory);
-  const { github, issue } = request;
-  const clone = await durableClone(github.cloneUrl(issue.issue), { env, signal, auth: github.gitAuth });
-  const ref = flags.base ? `origin/${flags.base.replace(/^origin\//, "")}` : (await defaultBranch(clone)).ref;
-  return baseConfig(treeAt(clone, await resolveCommit(clone, ref)));
+  return baseConfig(await baseFiles(request, invocation.flags, surroundings(invocation)));
 }
 
 async function optionsOf(
@@ -212,50 +203,25 @@ async function optionsOf(
 }
 
 async function showPreview(invocation: Invocation<Flags>, request: ImplementRequest): Promise<ExitCode> {
-  const { flags, print, printJson } = invocation;
   const options = await optionsOf(invocation, request, await localConfig(invocation));
   const preview = await previewImplement(request, options, surroundings(invocation));
-  if (flags.format === "json") printJson(redactDeep(preview));
-  else print(printable(describePreview(preview)));
+  printResult(invocation, preview, () => describePreview(preview));
   return EXIT.done;
 }
 
-function describePreview({ title, criteria, plan, stages, resumes }: ImplementPreview): string {
-  return [
-    title,
-    criteria.length > 0
-      ? `Acceptance criteria: ${criteria.length}`
-      : "Acceptance criteria: none, so it is not elaborated",
-    `Plan: ${plan}`,
-    `Stages: ${stages.join(", ")}`,
-    ...(resumes ? [`Run ${resumes.run} would go on at ${resumes.stage}.`] : []),
-  ].join("\n");
-}
-
 function showPrompt(invocation: Invocation<Flags>, request: ImplementRequest): Promise<ExitCode> {
-  const { flags, print, printJson } = invocation;
-  if (flags.printPlanPrompt && "plan" in request) {
-    throw usageError("cli.conflicting-flags", "With --plan there is no planning session.", "Use --print-prompt.");
-  }
+  const { flags } = invocation;
+  const session = flags.printPlanPrompt ? "plan" : flags.printBarePrompt ? "bare" : "implement";
   const target =
     "issue" in request && !request.directory ? { repository: request.issue.issue, github: request.github } : {};
   return withProject(
     { ...invocation, flags: { ...flags, force: true } },
     { ...target, needsModel: false },
     async ({ project, config }) => {
-      const options = { ...(await optionsOf(invocation, request, config)), bare: flags.printBarePrompt };
-      const planned = "issue" in request ? request : { instructions: "task" in request ? request.task : "" };
-      const prompt = await (flags.printPlanPrompt
-        ? planPrompt(project, planned, options, surroundings(invocation))
-        : implementPrompt(project, request, options, surroundings(invocation)));
-      if (flags.format === "json") printJson({ prompt });
-      else print(printable(prompt));
+      const options = { ...(await optionsOf(invocation, request, config)), session } as const;
+      const prompt = await implementPrompt(project, request, options, surroundings(invocation));
+      printResult(invocation, { prompt }, () => prompt);
       return EXIT.done;
     },
   );
-}
-
-function exitCodeOf({ status }: Implementation): ExitCode {
-  if (status === "PARTIAL") return EXIT.unfinished;
-  return status === "BLOCKED" || status === "NEEDS_CONTEXT" ? EXIT.no : EXIT.done;
 }

@@ -1,4 +1,4 @@
-import { printable, redactDeep, usageError } from "@planwerk/core";
+import { usageError } from "@planwerk/core";
 import { createPublisher, isGitHubError } from "@planwerk/github";
 import {
   type Approval,
@@ -32,6 +32,7 @@ import type { Action, Invocation } from "../invocation.js";
 import { type OpenIssue, withIssue } from "../issue.js";
 import { knowledgeOptions } from "../knowledge.js";
 import { type OpenProject, withProject } from "../project.js";
+import { printResult } from "../result.js";
 import { surroundings, withServices } from "../services.js";
 import { terminalApprover } from "../terminal/approver.js";
 
@@ -98,14 +99,13 @@ async function plan(
   opened: OpenProject | OpenIssue,
   request: PlanRequest,
 ): Promise<ExitCode> {
-  const { flags, print, printJson } = invocation;
+  const { flags } = invocation;
   const { project, config, clone } = opened;
   const context = { config, repository: project.remote, atBase: !clone, brain: true };
   const knowledge = await knowledgeOptions(invocation, context);
   if (flags.printPrompt) {
     const prompt = await planPrompt(project, request, { knowledge }, surroundings(invocation));
-    if (flags.format === "json") printJson({ prompt });
-    else print(printable(prompt));
+    printResult(invocation, { prompt }, () => prompt);
     return EXIT.done;
   }
 
@@ -132,11 +132,11 @@ async function post({ progress }: Invocation, { github, context }: OpenIssue, re
   }
 }
 
-function show({ flags, print, printJson, progress }: Invocation<Flags>, result: PlanResult): void {
+function show(invocation: Invocation<Flags>, result: PlanResult): void {
+  const { flags, progress } = invocation;
   const { outcome } = result.approval;
   const isOnScreen = process.stdout.isTTY && ["approved", "stopped", "timeout"].includes(outcome);
-  if (flags.format === "json") printJson(redactDeep(result));
-  else if (!isOnScreen) print(printable(planMarkdown(result)));
+  if (flags.format === "json" || !isOnScreen) printResult(invocation, result, () => planMarkdown(result));
   const message = NOTES[outcome];
   if (message) progress.onEvent({ type: "step", message });
 }

@@ -1,13 +1,13 @@
-import { printable, redact, redactDeep, usageError } from "@planwerk/core";
-import { cleanRun, type FoundRun, findRun, lastEvent, listRuns, type RunEvent } from "@planwerk/workflows/runs";
+import { printable, redact } from "@planwerk/core";
+import { cleanRuns, findResumable, findRun, listRuns, recordOf } from "@planwerk/workflows/runs";
 import type { Command } from "commander";
 import { EXIT, type ExitCode } from "../exit.js";
 import { addFormatFlag, type FormatFlag } from "../flags/format.js";
 import { RESUME_FLAG } from "../flags/resume.js";
 import type { Action, Invocation } from "../invocation.js";
 import { createProgram } from "../program.js";
-import { columns } from "../terminal/columns.js";
-import { seconds, usd } from "../terminal/describe.js";
+import { printResult } from "../result.js";
+import { renderRun, renderRuns } from "../terminal/runs.js";
 
 export function define(command: Command, action: Action): void {
   addFormatFlag(command.command("list", { isDefault: true }), ["text", "json"])
@@ -32,88 +32,23 @@ export function define(command: Command, action: Action): void {
     .action(action(clean));
 }
 
-async function list({ env, flags, print, printJson }: Invocation<FormatFlag>): Promise<void> {
-  const runs = (await listRuns(env)).map(({ summary }) => summary);
-  if (flags.format === "json") return printJson(redactDeep({ runs }));
-  const rows = runs.map(({ id, pipeline, state, outcome, stage, updated_at, cost_usd, title }) => [
-    id,
-    pipeline,
-    stage ? `${state} at ${stage}` : state,
-    outcome ?? "",
-    updated_at.slice(0, 16).replace("T", " "),
-    usd(cost_usd),
-    title,
-  ]);
-  const head = ["Run", "Command", "State", "Outcome", "Updated (UTC)", "Cost", "Title"];
-  print(runs.length > 0 ? printable(columns([head, ...rows])) : "There are no runs.");
+async function list(invocation: Invocation<FormatFlag>): Promise<void> {
+  const runs = await listRuns(invocation.env);
+  printResult(invocation, { runs }, () => renderRuns(runs));
 }
 
-async function show({ args: [id], env, flags, print, printJson }: Invocation<FormatFlag>): Promise<void> {
-  const { summary, record } = await findRun(id, env);
-  if (flags.format === "json")
-    return printJson(redactDeep({ ...summary, events: record.events, unknown_events: record.unknown }));
-  const facts = [
-    ["Run", `${summary.id}, ${summary.state}`],
-    ["Subject", `${summary.subject}: ${summary.title}`],
-    ["Branch", summary.branch ?? "none"],
-    ["Workspace", summary.workspace ?? "none"],
-    ["Cost", usd(summary.cost_usd)],
-    ["Record", record.path],
-  ];
-  const timeline = record.events.flatMap((event) => {
-    const text = describe(event);
-    return text ? [[event.time.slice(0, 19).replace("T", " "), text]] : [];
-  });
-  const unknown =
-    record.unknown.length > 0 && `${record.unknown.length} events are unknown to this version. --format json has them.`;
-  print(
-    printable(
-      redact(
-        [columns(facts), columns(timeline), unknown, lastEvent(record, "ended")?.report].filter(Boolean).join("\n\n"),
-      ),
-    ),
-  );
-}
-
-function describe(event: RunEvent): string | undefined {
-  switch (event.type) {
-    case "started":
-    case "resumed":
-      return event.type;
-    case "checkpoint":
-      return `stage ${event.stage}${event.commit ? ` at ${event.commit.slice(0, 12)}` : ""}`;
-    case "session-ended":
-      return `  session ${event.usage.name}: ${event.status} in ${seconds(event.usage.duration_ms)}, ${usd(event.usage.est_cost_usd)}`;
-    case "recovery":
-      return `  trying ${event.stage} again: ${event.reason.split("\n")[0]}`;
-    case "ended":
-      return `ended: ${event.outcome}`;
-    default:
-      return undefined;
-  }
+async function show(invocation: Invocation<FormatFlag>): Promise<void> {
+  const summary = await findRun(invocation.args[0], invocation.env);
+  const record = await recordOf(summary);
+  const result = { ...summary, events: record.events, unknown_events: record.unknown };
+  printResult(invocation, result, () => renderRun(summary, record));
 }
 
 async function resume({ args, env, signal }: Invocation, command: Command): Promise<ExitCode> {
   const id = args[0]?.startsWith("-") ? undefined : args[0];
-  const extra = args.slice(id === undefined ? 0 : 1);
-  const { summary } = await findRun(id, env, ({ state }) => state === "stopped" || state === "interrupted");
-  const { started_by, state } = summary;
-  if (state === "finished") {
-    throw usageError(
-      "runs.finished",
-      `Run ${summary.id} has finished.`,
-      `\`planwerk runs show ${summary.id}\` prints its report.`,
-    );
-  }
-  if (!started_by) {
-    throw usageError(
-      "runs.not-a-command",
-      `Run ${summary.id} was not started by a command of its own.`,
-      "Run what started it again.",
-    );
-  }
-  const typed = [...started_by.args, ...globalArguments(command.parent as Command), ...extra];
-  await createProgram(signal).parseAsync([...typed, "-C", started_by.cwd, RESUME_FLAG, summary.id], { from: "user" });
+  const run = await findResumable(id, env);
+  const typed = [...run.args, ...globalArguments(command.parent as Command), ...args.slice(id === undefined ? 0 : 1)];
+  await createProgram(signal).parseAsync([...typed, "-C", run.cwd, RESUME_FLAG, run.id], { from: "user" });
   return process.exitCode as ExitCode;
 }
 
@@ -127,16 +62,9 @@ function globalArguments({ options }: Command): string[] {
   });
 }
 
-async function clean({ args, env, flags, print }: Invocation<{ all?: boolean }>): Promise<ExitCode> {
-  const isDue = ({ summary }: FoundRun): boolean => flags.all || summary.state === "finished";
-  const runs =
-    args.length > 0 ? await Promise.all(args.map((id) => findRun(id, env))) : (await listRuns(env)).filter(isDue);
-  let removed = 0;
-  for (const found of runs) {
-    const obstacle = await cleanRun(found, env);
-    if (obstacle) print(printable(`Kept ${found.summary.id}: ${obstacle}`));
-    else removed++;
-  }
-  print(`Runs removed: ${removed}`);
-  return args.length > 0 && removed < runs.length ? EXIT.no : EXIT.done;
+async function clean({ args: ids, env, flags, print }: Invocation<{ all?: boolean }>): Promise<ExitCode> {
+  const { removed, kept } = await cleanRuns({ ids, all: flags.all }, env);
+  const lines = [...kept.map(({ id, reason }) => `Kept ${id}: ${reason}`), `Runs removed: ${removed.length}`];
+  print(printable(redact(lines.join("\n"))));
+  return ids.length > 0 && kept.length > 0 ? EXIT.no : EXIT.done;
 }

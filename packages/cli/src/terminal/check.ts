@@ -1,5 +1,5 @@
 import { type CheckFailure, commandLine, type Verification } from "@planwerk/checks";
-import { printable } from "@planwerk/core";
+import { printable, redact } from "@planwerk/core";
 import picocolors from "picocolors";
 
 /** The backlog is context, so it gets fewer lines than the change's own failures. */
@@ -11,7 +11,7 @@ export function renderCheck(result: Verification, colored: boolean): string {
   const colors = picocolors.createColors(colored);
   const block = (title: string, lines: readonly string[]): string =>
     lines.length > 0
-      ? [colors.bold(title), ...lines.map((line) => printable(line).replace(/^/gm, "  "))].join("\n")
+      ? [colors.bold(title), ...lines.map((line) => printable(redact(line)).replace(/^/gm, "  "))].join("\n")
       : "";
   const list = (
     title: string,
@@ -62,7 +62,7 @@ export function renderCheck(result: Verification, colored: boolean): string {
             (command) => `[${command.id}${result.base_commands.includes(command) ? ", base" : ""}] ${command.log}`,
           ),
     ),
-    `${verdict}: ${result.reason} ${colors.dim(printable(`(base: ${base_ref} at ${base_revision.slice(0, 7)})`))}`,
+    `${verdict}: ${result.reason} ${colors.dim(printable(redact(`(base: ${base_ref} at ${base_revision.slice(0, 7)})`)))}`,
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -1,7 +1,8 @@
-export { Concern } from "../stages/concerns.js";
+export type { Concern } from "../stages/concerns.js";
 export { implement } from "./implement.js";
+export { baseFiles } from "./job.js";
 export { implementationMarkdown } from "./markdown.js";
 export type { ImplementOptions, ImplementRequest } from "./options.js";
-export { type ImplementPreview, implementPrompt, previewImplement } from "./preview.js";
+export { describePreview, type ImplementPreview, implementPrompt, previewImplement, unfinishedRun } from "./preview.js";
 export { Implementation } from "./result.js";
 export { unelaborated } from "./subject.js";

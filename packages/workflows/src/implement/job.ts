@@ -8,10 +8,11 @@ import {
   openRepository,
   type Repository,
   resolveCommit,
+  type TreeReader,
   temporaryWorktree,
   treeAt,
 } from "@planwerk/git";
-import { createPublisher, type GitHubClient, type Publisher } from "@planwerk/github";
+import { createPublisher, type GitHubClient, type Publisher, type RepoRef } from "@planwerk/github";
 import type { Guidance } from "@planwerk/prompts";
 import type { IssueContext } from "../issue/context.js";
 import type { PlanProject } from "../plan/plan.js";
@@ -20,7 +21,7 @@ import { type Change, commitMessages } from "../stages/change.js";
 import { withEditingGround } from "../stages/editing-ground.js";
 import { openLocalChange } from "../stages/local-change.js";
 import type { Site } from "../stages/run-pass.js";
-import type { Services } from "../stages/services.js";
+import type { Services, Surroundings } from "../stages/services.js";
 import type { ImplementOptions, ImplementRequest } from "./options.js";
 import type { State } from "./state.js";
 import type { Subject } from "./subject.js";
@@ -52,9 +53,7 @@ export async function openJob(
   }
   const { issue: context, github, directory } = request;
   const git = { env, signal, auth: github.gitAuth };
-  const base =
-    given.options.base?.replace(/^origin\//, "") ?? (await github.getRepository(context.issue)).defaultBranch;
-  if (!base) throw usageError("implement.no-base", "The repository has no branch yet.", "Push a first commit.");
+  const base = await baseBranch(github, context.issue, given.options.base);
   const source = await (directory ? openRepository(directory, git) : durableClone(github.cloneUrl(context.issue), git));
   await committer(source);
   const branches = [base, `${given.subject.branchPrefix}*`];
@@ -70,6 +69,23 @@ export async function openJob(
     base,
     remote: { context, github, publisher: createPublisher(github) },
   };
+}
+
+/** The files that a run on an issue starts from in planwerk's own clone, such as the config that holds for it. */
+export async function baseFiles(
+  { issue: { issue }, github }: Extract<ImplementRequest, { issue: unknown }>,
+  { base }: Pick<ImplementOptions, "base">,
+  { env, signal }: Surroundings = {},
+): Promise<TreeReader> {
+  const branch = await baseBranch(github, issue, base);
+  const clone = await durableClone(github.cloneUrl(issue), { env, signal, auth: github.gitAuth });
+  return treeAt(clone, await resolveCommit(clone, `origin/${branch}`));
+}
+
+async function baseBranch(github: GitHubClient, repository: RepoRef, named: string | undefined): Promise<string> {
+  const base = named?.replace(/^origin\//, "") ?? (await github.getRepository(repository)).defaultBranch;
+  if (!base) throw usageError("implement.no-base", "The repository has no branch yet.", "Push a first commit.");
+  return base;
 }
 
 /** The prepared workspace, for the stages that come after it. */

@@ -1,6 +1,8 @@
+import { usageError } from "@planwerk/core";
+import type { Environment } from "@planwerk/core/fs";
 import { bareImplementPrompt, implementPass, promptText } from "@planwerk/prompts";
 import { issueView } from "../issue/view.js";
-import type { PlanProject } from "../plan/plan.js";
+import { type PlanProject, planPrompt } from "../plan/plan.js";
 import { findPostedPlan } from "../plan/posted.js";
 import { isFinished, lastEvent, readRecords } from "../runs/record.js";
 import { folderOf } from "../runs/run.js";
@@ -23,11 +25,9 @@ export interface ImplementPreview {
 export async function previewImplement(
   request: ImplementRequest,
   options: ImplementOptions,
-  { env = process.env }: Surroundings = {},
+  { env }: Surroundings = {},
 ): Promise<ImplementPreview> {
   const subject = subjectOf(request);
-  const records = await readRecords(folderOf(PIPELINE.name, await subjectKey(request, subject, env), env));
-  const last = options.resume === false ? undefined : records.at(-1);
   const unplanned = options.plan === false ? "none" : "to be made";
   const plan = subject.plan ? "given" : (await reusablePlan(request, options)) ? "posted" : unplanned;
   const isDirect = options.workspace === "default-branch";
@@ -50,18 +50,47 @@ export async function previewImplement(
     criteria: subject.criteria,
     plan,
     stages: (Object.keys(wanted) as StageName[]).filter((stage) => wanted[stage]),
-    resumes: last && !isFinished(last) ? { run: last.id, stage: lastEvent(last, "checkpoint")?.next ?? "plan" } : null,
+    resumes: await unfinishedRun(request, options, env),
   };
 }
 
-/** What the implementing session would be sent, with the patterns in full. `bare` makes it for a person's own session. */
+/** The run that `implement` would go on with, and where. */
+export async function unfinishedRun(
+  request: ImplementRequest,
+  { resume }: Pick<ImplementOptions, "resume">,
+  env: Environment = process.env,
+): Promise<ImplementPreview["resumes"]> {
+  if (resume === false) return null;
+  const last = (await readRecords(folderOf(PIPELINE.name, await subjectKey(request, subjectOf(request), env), env))).at(
+    -1,
+  );
+  return last && !isFinished(last) ? { run: last.id, stage: lastEvent(last, "checkpoint")?.next ?? "plan" } : null;
+}
+
+export function describePreview({ title, criteria, plan, stages, resumes }: ImplementPreview): string {
+  return [
+    title,
+    `Acceptance criteria: ${criteria.length || "none, so it is not elaborated"}`,
+    `Plan: ${plan}`,
+    `Stages: ${stages.join(", ")}`,
+    ...(resumes ? [`Run ${resumes.run} would go on at ${resumes.stage}.`] : []),
+  ].join("\n");
+}
+
+/** What the implementing or the planning session would be sent, with the patterns in full. `bare` is for a person's own session. */
 export async function implementPrompt(
   project: PlanProject,
   request: ImplementRequest,
-  options: ImplementOptions & { bare?: boolean },
+  options: ImplementOptions & { session?: "implement" | "bare" | "plan" },
   surroundings: Surroundings = {},
 ): Promise<string> {
   const subject = subjectOf(request);
+  if (options.session === "plan") {
+    if (subject.plan)
+      throw usageError("implement.wrong-use", "With --plan there is no planning session.", "Use --print-prompt.");
+    const planned = "issue" in request ? { issue: request.issue } : { instructions: subject.instructions };
+    return planPrompt(project, planned, options, surroundings);
+  }
   const input = {
     instructions: subject.plan ? undefined : subject.instructions,
     issue: "issue" in request ? issueView(request.issue, surroundings) : undefined,
@@ -71,7 +100,7 @@ export async function implementPrompt(
   };
   const settings = { knowledge: options.knowledge, editing: true, printed: true };
   return withGrounding(project, settings, surroundings, async ({ guidance }) =>
-    options.bare
+    options.session === "bare"
       ? bareImplementPrompt({ ...input, guidance }, subject.branchPrefix)
       : promptText(implementPass.prompt({ ...input, guidance })),
   );

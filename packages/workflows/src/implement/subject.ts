@@ -4,7 +4,7 @@ import { openRepository } from "@planwerk/git";
 import { formatItem, type Issue } from "@planwerk/github";
 import { issueDigest } from "../issue/context.js";
 import { acceptanceCriteria } from "../issue/parse.js";
-import { type ChosenPlan, readPlan } from "../plan/chosen.js";
+import { type ChosenPlan, instructionsIn, readPlan } from "../plan/chosen.js";
 import { instructionsOf } from "../plan/plan.js";
 import type { ImplementRequest } from "./options.js";
 
@@ -38,14 +38,15 @@ export function subjectOf(request: ImplementRequest): Subject {
   }
   const plan = "plan" in request ? readPlan(request.plan) : undefined;
   const instructions = instructionsOf({ instructions: "task" in request ? request.task : (plan?.text ?? "") });
-  const [firstLine = ""] = redact(instructions)
+  const asked = (plan && instructionsIn(plan)) || instructions;
+  const [firstLine = ""] = redact(asked)
     .trim()
     .split(/[\r\n]/);
   const title = [...firstLine.replace(/^#+\s*/, "").trim()].slice(0, 72).join("");
   return {
     title,
     instructions,
-    criteria: acceptanceCriteria(instructions),
+    criteria: acceptanceCriteria(asked),
     digest: issueDigest({ title: "", body: instructions }),
     branchPrefix: "implement/",
     plan,

@@ -47,6 +47,14 @@ export function planFromMarkdown(markdown: string): ChosenPlan {
   return { text, digest: digest(text), status: statusIn(text), branch_name, verification_commands: [] };
 }
 
+/** The user's words in a plan that was made from a task. They stand in a code block, where no heading of theirs counts. */
+export function instructionsIn({ text }: ChosenPlan): string | undefined {
+  const blocks = topBlocks(text);
+  const heading = blocks.findIndex(({ start, end }) => text.slice(start, end).trimEnd() === "### Instructions");
+  const block = heading < 0 ? undefined : blocks[heading + 1];
+  return block?.fence && text.slice(block.start, block.end).split("\n").slice(1, -1).join("\n");
+}
+
 const STATUS_LINE = /^[ *_#-]*STATUS[*_]*:[ *_`]*(PLAN_READY|NEEDS_CONTEXT|BLOCKED)(?![a-z])/gim;
 
 /** The last status line that is neither quoted nor code. */

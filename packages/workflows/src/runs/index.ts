@@ -1,3 +1,3 @@
-export { cleanRun, type FoundRun, findRun, listRuns, RunSummary } from "./inspect.js";
-export { lastEvent, RunEvent, type RunRecord, StartedBy } from "./record.js";
-export { type Run, type RunRequest, withRun } from "./run.js";
+export { type Cleaning, cleanRuns } from "./clean.js";
+export { findResumable, findRun, listRuns, type RunSummary, recordOf } from "./inspect.js";
+export { lastEvent, type RunEvent, type RunRecord, type StartedBy } from "./record.js";

@@ -1,15 +1,15 @@
-import { existsSync } from "node:fs";
-import { readdir, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { releaseWorkspace, Workspace } from "@planwerk/checks";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { Workspace } from "@planwerk/checks";
 import { usageError } from "@planwerk/core";
-import { type Environment, ifExists, isLocked, withLock } from "@planwerk/core/fs";
+import { type Environment, ifExists, isLocked } from "@planwerk/core/fs";
 import * as z from "zod";
 import {
+  idsIn,
   isFinished,
   lastEvent,
-  logDirectoryOf,
   type RunRecord,
+  readRecord,
   readRecords,
   runsDirectory,
   StartedBy,
@@ -30,26 +30,13 @@ export const RunSummary = z.object({
   branch: z.string().nullable(),
   workspace: z.string().nullable(),
   started_by: StartedBy.nullable(),
+  record: z.string().describe("The file with its events"),
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
-export interface FoundRun {
-  summary: RunSummary;
-  record: RunRecord;
-}
-
 /** Every run on this machine, the latest first. */
-export async function listRuns(env: Environment = process.env): Promise<FoundRun[]> {
-  const root = runsDirectory(env);
-  const found: FoundRun[] = [];
-  for (const name of (await ifExists(readdir(root))) ?? []) {
-    const records = (await readRecords(join(root, name))).sort((a, b) => updatedAt(a).localeCompare(updatedAt(b)));
-    const isBusy = records.length > 0 && (await isLocked(join(root, name)));
-    found.push(
-      ...records.map((record) => ({ record, summary: summarise(record, isBusy && record === records.at(-1)) })),
-    );
-  }
-  return found.sort((a, b) => b.summary.updated_at.localeCompare(a.summary.updated_at));
+export function listRuns(env: Environment = process.env): Promise<RunSummary[]> {
+  return runsStartingWith("", env);
 }
 
 /** The run whose id is or starts with `id`. Without one, the latest that `fits`. */
@@ -57,43 +44,47 @@ export async function findRun(
   id: string | undefined,
   env: Environment = process.env,
   fits: (summary: RunSummary) => boolean = () => true,
-): Promise<FoundRun> {
+): Promise<RunSummary> {
   const wanted = id?.trim().toLowerCase();
-  const runs = await listRuns(env);
-  const [first, second] = runs.filter(({ summary }) =>
-    id === undefined ? fits(summary) : wanted && summary.id.startsWith(wanted),
-  );
+  const [first, second] =
+    wanted === undefined ? (await listRuns(env)).filter(fits) : wanted ? await runsStartingWith(wanted, env) : [];
   if (first && (id === undefined || !second)) return first;
-  const problem = first
-    ? `Several runs start with "${id}".`
-    : id === undefined
-      ? "There is no such run."
-      : `There is no run "${id}".`;
-  throw usageError("runs.not-found", problem, "`planwerk runs list` shows their ids.");
+  if (first) throw notFound(`Several runs start with "${id}".`);
+  throw notFound(id === undefined ? "There is no such run." : `There is no run "${id}".`);
 }
 
-/** Removes a run's record, logs and worktree, unless it runs or the worktree holds unpushed work. Resolves to that reason. */
-export async function cleanRun(
-  { record, summary }: FoundRun,
-  env: Environment = process.env,
-): Promise<string | undefined> {
-  const remove = async (): Promise<string | undefined> => {
-    const workspace = workspaceOf(record);
-    // A later run may have taken the worktree over.
-    const others = (await readRecords(dirname(record.path))).filter(
-      (other) => other.id !== record.id && !isFinished(other),
-    );
-    const isShared = others.some((other) => workspaceOf(other)?.path === workspace?.path);
-    if (workspace && !isShared && existsSync(workspace.repository)) {
-      const release = await releaseWorkspace(workspace, { env });
-      if (!release.released) return `${release.reason} Push or merge it, or remove that worktree yourself.`;
-    }
-    for (const path of [logDirectoryOf(record.path), record.path]) await rm(path, { recursive: true, force: true });
-    return undefined;
-  };
-  return withLock(dirname(record.path), `${summary.pipeline} run`, remove).catch((error) =>
-    error.code === "lock.busy" ? "A run on its subject is under way." : Promise.reject(error),
-  );
+/** The run that `planwerk runs resume` starts again, or a usage error. Without an id, the latest unfinished one. */
+export async function findResumable(id: string | undefined, env?: Environment): Promise<{ id: string } & StartedBy> {
+  const run = await findRun(id, env, ({ state }) => state === "stopped" || state === "interrupted");
+  if (run.state === "finished") {
+    const hint = `\`planwerk runs show ${run.id}\` prints its report.`;
+    throw usageError("runs.finished", `Run ${run.id} has finished.`, hint);
+  }
+  if (run.started_by) return { id: run.id, ...run.started_by };
+  const message = `Run ${run.id} was not started by a command of its own.`;
+  throw usageError("runs.not-a-command", message, "Run what started it again.");
+}
+
+/** A run's events. */
+export async function recordOf({ id, record }: RunSummary): Promise<RunRecord> {
+  return (await readRecord(record)) ?? Promise.reject(notFound(`Run ${id} has been removed.`));
+}
+
+/** Only one subject's records are in memory at a time, since each checkpoint holds a whole state. */
+async function runsStartingWith(prefix: string, env: Environment): Promise<RunSummary[]> {
+  const root = runsDirectory(env);
+  const found: RunSummary[] = [];
+  for (const folder of ((await ifExists(readdir(root))) ?? []).map((name) => join(root, name))) {
+    if (!(await idsIn(folder)).some((id) => id.startsWith(prefix))) continue;
+    const records = (await readRecords(folder)).sort((a, b) => updatedAt(a).localeCompare(updatedAt(b)));
+    const running = (await isLocked(folder)) ? records.at(-1) : undefined;
+    for (const record of records) if (record.id.startsWith(prefix)) found.push(summarise(record, record === running));
+  }
+  return found.sort((a, b) => b.updated_at.localeCompare(a.updated_at));
+}
+
+function notFound(problem: string): Error {
+  return usageError("runs.not-found", problem, "`planwerk runs list` shows the runs and their ids.");
 }
 
 function summarise(record: RunRecord, isRunning: boolean): RunSummary {
@@ -117,6 +108,7 @@ function summarise(record: RunRecord, isRunning: boolean): RunSummary {
     branch: workspace?.branch ?? null,
     workspace: workspace?.path ?? null,
     started_by: started.started_by ?? null,
+    record: record.path,
   };
 }
 
@@ -124,6 +116,8 @@ function updatedAt({ events, started }: RunRecord): string {
   return (events.at(-1) ?? started).time;
 }
 
-function workspaceOf(record: RunRecord): Workspace | undefined {
-  return z.object({ workspace: Workspace }).safeParse(lastEvent(record, "checkpoint")?.state).data?.workspace;
+const WithWorkspace = z.object({ workspace: Workspace });
+
+export function workspaceOf(record: RunRecord): Workspace | undefined {
+  return WithWorkspace.safeParse(lastEvent(record, "checkpoint")?.state).data?.workspace;
 }

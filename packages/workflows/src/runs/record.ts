@@ -66,9 +66,13 @@ export function logDirectoryOf(path: string): string {
 
 /** The records in one subject's folder, oldest first. */
 export async function readRecords(folder: string): Promise<RunRecord[]> {
-  const names = ((await ifExists(readdir(folder))) ?? []).filter((name) => name.endsWith(EXTENSION));
-  const records = await Promise.all(names.map((name) => readRecord(join(folder, name))));
+  const records = await Promise.all((await idsIn(folder)).map((id) => readRecord(recordPath(folder, id))));
   return records.filter((record) => record !== undefined).sort((a, b) => a.started.time.localeCompare(b.started.time));
+}
+
+export async function idsIn(folder: string): Promise<string[]> {
+  const names = (await ifExists(readdir(folder))) ?? [];
+  return names.flatMap((name) => (name.endsWith(EXTENSION) ? basename(name, EXTENSION) : []));
 }
 
 export function lastEvent<Type extends RunEvent["type"]>(
@@ -83,7 +87,7 @@ export function isFinished(record: Pick<RunRecord, "events">): boolean {
   return lastEvent(record, "checkpoint")?.next === null;
 }
 
-async function readRecord(path: string): Promise<RunRecord | undefined> {
+export async function readRecord(path: string): Promise<RunRecord | undefined> {
   const events: RunEvent[] = [];
   const unknown: unknown[] = [];
   for (const line of ((await ifExists(readText(path))) ?? "").split("\n")) {
