@@ -110,3 +110,26 @@ test("an audit reads source with a stray NUL, and is incomplete over source that
   expect(statuses).toEqual({ "stray.js": "reviewed", "wide.js": "unreviewed", "data.bin": "excluded" });
   expect(verdict).toBe("INCOMPLETE");
 });
+
+test("an audit moves a real quote under the wrong name to the one file that holds it", async () => {
+  const twice = "const limit = Number(process.argv[2]) || fallback;";
+  const { project, answering } = await projectOf({ "src/a b.js": cart(BUG), "one.js": twice, "two.js": twice });
+  const findings = [BUG, twice].map((code_snippet) => ({
+    ...overrun,
+    severity: "WARNING",
+    file: "gone.js",
+    code_snippet,
+  }));
+  const result = await audit(
+    project,
+    {},
+    answering(() => ({ findings, summary: "", groups: [] })),
+  );
+  expect(result).toMatchObject({
+    verdict: "REVIEW",
+    findings: [
+      { file: "src/a b.js", line: 3, snippet_check: "passed" },
+      { file: "gone.js", confidence: "uncertain" },
+    ],
+  });
+});

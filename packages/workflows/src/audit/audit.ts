@@ -1,5 +1,5 @@
 import { redact } from "@planwerk/core";
-import { type FileRecord, REPORT_VERSION, verdictOf } from "@planwerk/hygiene";
+import { REPORT_VERSION, verdictOf } from "@planwerk/hygiene";
 import { auditPass, type FinderReply } from "@planwerk/prompts";
 import { type CaptureMaterial, type CaptureOptions, captureKnowledge } from "../capture/capture.js";
 import { briefSessions } from "../stages/briefing.js";
@@ -12,8 +12,9 @@ import { recommend } from "../stages/recommendation.js";
 import { withSafeNames } from "../stages/secret-names.js";
 import type { Services } from "../stages/services.js";
 import { checkSessionLimit, type SessionLimit } from "../stages/session-limit.js";
+import { inRightFiles } from "./misplaced.js";
 import { type AuditPlan, type AuditScope, planAudit } from "./plan.js";
-import { readParts } from "./read-parts.js";
+import { type Notes, readParts } from "./read-parts.js";
 import type { Audit } from "./result.js";
 
 export interface AuditOptions extends AuditScope, SessionLimit {
@@ -57,11 +58,15 @@ async function examineParts(
     warnings.forEach(warn);
     if (parts.length > 1) services.onEvent?.({ type: "step", message: `Auditing in ${parts.length} parts` });
     const site = { cwd: repository.root, tree, directories: briefing.directories, ...briefing.search };
-    const leftOut: FileRecord[] = [...excluded];
-    const found = await fanOut(readParts(parts, files, briefing.guidance, leftOut), site, services);
+    const notes: Notes = { leftOut: [...excluded], shown: new Map() };
+    const found = await fanOut(readParts(parts, files, briefing.guidance, notes), site, services);
     const replies = found.replies.get(auditPass.name) ?? [];
-    const passes = found.passes.map((pass) => ({ ...pass, findings: replies.flatMap(({ findings }) => findings) }));
-    const clean = await judgeFindings({ repository, base: tree, head: tree }, { passes }, { site, services });
+    const code = { repository, base: tree, head: tree };
+    const findings: FinderReply["findings"] = [];
+    for (const reply of replies)
+      findings.push(...(await inRightFiles(reply.findings, notes.shown.get(reply) ?? [], code)));
+    const passes = found.passes.map((pass) => ({ ...pass, findings }));
+    const clean = await judgeFindings(code, { passes }, { site, services });
     clean.warnings.forEach(warn);
     return {
       findings: clean.findings,
@@ -69,7 +74,7 @@ async function examineParts(
       gates: clean.gates,
       passes: clean.passes,
       // A long file is in several parts, and is audited only if none of them was left out.
-      files: [...new Map([...found.files, ...leftOut].map((file) => [file.path, file])).values()],
+      files: [...new Map([...found.files, ...notes.leftOut].map((file) => [file.path, file])).values()],
       models: found.models,
       warnings: [...warnings, ...clean.warnings].map(redact),
     };

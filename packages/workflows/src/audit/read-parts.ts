@@ -9,20 +9,22 @@ import type { Piece } from "./plan.js";
 
 const LONGEST_LINE = 64 * 1024;
 
-/**
- * Reads each part just before its session is queued. `leftOut` gets the files that turn out to be no source, and those
- * that remain once no session can start any more.
- */
+/** What `readParts` fills in. */
+export interface Notes {
+  /** The files that turn out to be no source, and those that remain once no session can start any more. */
+  leftOut: FileRecord[];
+  /** The files that each reply is about. */
+  shown: Map<unknown, string[]>;
+}
+
+/** Reads each part just before its session is queued. */
 export async function* readParts(
   parts: readonly Piece[][],
   files: TreeReader,
   guidance: Guidance,
-  leftOut: FileRecord[],
+  { leftOut, shown }: Notes,
 ): AsyncGenerator<Batch<AuditInput, FinderReply>> {
   let stop: string | undefined;
-  const onOutcomes = ([outcome]: readonly PassOutcome<unknown>[]): void => {
-    if (outcome?.status === "failed" && endsTheRun(outcome.error)) stop ??= outcome.error.message;
-  };
   for (const part of parts) {
     if (stop) {
       leftOut.push(...part.map(({ path }) => ({ path, status: "unreviewed" as const, reason: stop })));
@@ -36,14 +38,12 @@ export async function* readParts(
       if (left && piece.index === 0) leftOut.push({ path: piece.path, ...left });
       return left ? [] : stretchOf(lines, piece);
     });
-    if (excerpts.length > 0) {
-      yield {
-        passes: [auditPass],
-        input: { files: excerpts, guidance },
-        onOutcomes,
-        paths: excerpts.map(({ path }) => path),
-      };
-    }
+    const paths = excerpts.map(({ path }) => path);
+    const onOutcomes = ([outcome]: readonly PassOutcome<unknown>[]): void => {
+      if (outcome?.status === "done") shown.set(outcome.reply, paths);
+      else if (outcome && endsTheRun(outcome.error)) stop ??= outcome.error.message;
+    };
+    if (paths.length > 0) yield { passes: [auditPass], input: { files: excerpts, guidance }, onOutcomes, paths };
   }
 }
 
