@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { BARE, done, editing, failing, GREETING, hosted, TASK } from "./implementing.js";
+import { applied, BARE, done, editing, failing, found, GREETING, hosted, TASK } from "./implementing.js";
 
 const REVIEW = { ...BARE, review: true };
 const FINE = { findings: [], summary: "Fine." };
@@ -18,6 +18,17 @@ describe("an issue's comments and branch", () => {
       1,
       2,
     ]);
+  });
+
+  test("count the review rounds, so that another machine goes on with the next", async () => {
+    const { run, elsewhere, passes } = await hosted({
+      adversarial: [found(), failing("rate-limit"), FINE],
+      apply: editing({ "greet.txt": "hello\n" }, applied("C-001")),
+    });
+    expect((await run(REVIEW)).stop).toMatchObject({ stage: "review" });
+    const before = passes().length;
+    expect((await run(REVIEW, { env: elsewhere() })).status).toBe("DONE");
+    expect(passes().slice(before)).toEqual(["adversarial"]);
   });
 
   test("are no checkpoint once the branch is at another commit", async () => {
