@@ -53,7 +53,7 @@ export function neighbourhoodBlock({ blockedBy = [], blocks = [], neighbours = [
   );
 }
 
-export const dependencyRule: string =
+const dependencyRule: string =
   "The dependency edges decide the order of delivery, whatever an issue's text says. Build on what a blocking issue delivers, and on nothing from an issue that this one blocks.";
 
 /** The edges stand outside the fences, where no issue's text can forge one. */
