@@ -173,6 +173,13 @@ describe("no false green", () => {
     expect((await repository.verify(NODE_TEST)).untested_checks).toMatchObject([{ cause: "masked-by-baseline" }]);
   });
 
+  test("a change that breaks package.json fails, and does not lose its checks", async () => {
+    const base = { "package.json": '{"scripts":{"test":"true"}}' };
+    const result = await changed(base, { "package.json": '{"scripts":{"test":"true",}}' }).verify({ config: [] });
+    expect(result.route).toBe("repairable");
+    expect(result.caveats[0].message).toBe("package.json is not valid JSON, so its scripts are unknown.");
+  });
+
   test("a failing test that is deleted or skipped is said so, and is not fixed", async () => {
     const skipped = suite({ hard: false }).replace('test("', 'test.skip("');
     const repository = changed(

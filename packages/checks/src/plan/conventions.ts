@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
+import { parseJson } from "../json.js";
 import type { Caveat } from "../result.js";
 import { type Check, type CheckPlan, checkOf, planOf } from "./plan.js";
 import { foldersWith, type Project, packageManager, readManifest } from "./project.js";
@@ -48,6 +49,14 @@ async function scriptChecks(project: Project, folder: string, caveats: Caveat[])
   const manager = (await packageManager(project, folder)).name;
   const members = await workspaceMembers(project, folder);
   const checks: Check[] = [];
+  for (const cwd of [folder, ...members]) {
+    const file = posix.join(cwd, "package.json");
+    const text = await project.read(file);
+    if (text === undefined || parseJson(text) !== undefined) continue;
+    // Its scripts must not vanish silently. Asked to run one, the package manager fails and says where the fault is.
+    checks.push(checkOf(idIn(cwd, "test"), [manager, "run", "test"], cwd));
+    caveats.push({ kind: "check-not-run", file, message: `${file} is not valid JSON, so its scripts are unknown.` });
+  }
   const covered = new Set<string>();
   for (const script of CHECK_SCRIPTS) {
     const atRoot = script in (await readManifest(project.read, folder)).scripts;
