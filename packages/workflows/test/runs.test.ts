@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { cleanRuns, findRun, listRuns, recordOf } from "@planwerk/workflows/runs";
+import { cleanRuns, findRun, lastEvent, listRuns, recordOf } from "@planwerk/workflows/runs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { BARE, done, editing, failing, GREETING, local } from "./implementing.js";
@@ -36,6 +36,15 @@ describe("the run record", () => {
     const [{ id, stage }] = await listRuns(env);
     expect([stage, await cleanRuns({}, env)]).toEqual(["review", { removed: [], kept: [] }]);
     expect([(await cleanRuns({ ids: [id, id.slice(0, 3)] }, env)).removed, await listRuns(env)]).toEqual([[id], []]);
+  });
+
+  test("holds a value that stays the same once, and still gives every checkpoint its whole state", async () => {
+    const { run, env, path } = await stopped();
+    const { verification } = await run(REVIEW);
+    const { events } = await recordOf(await findRun(undefined, env));
+    expect(lastEvent({ events }, "checkpoint").state.verification).toEqual(verification);
+    // Each of the two processes writes its first checkpoint whole.
+    expect(readFileSync(path, "utf8").match(/"candidate_commands"/g)).toHaveLength(2);
   });
 
   test("that is damaged anywhere is still listed or passed over", async () => {

@@ -39,23 +39,24 @@ export function listRuns(env: Environment = process.env): Promise<RunSummary[]> 
   return runsStartingWith("", env);
 }
 
-/** The run whose id is or starts with `id`. Without one, the latest that `fits`. */
+/** The run whose id is or starts with `id`. Without one, the latest that serves the `purpose`. */
 export async function findRun(
   id: string | undefined,
   env: Environment = process.env,
-  fits: (summary: RunSummary) => boolean = () => true,
+  purpose: "show" | "resume" = "show",
 ): Promise<RunSummary> {
+  const fits = ({ state }: RunSummary): boolean => purpose === "show" || state === "stopped" || state === "interrupted";
   const wanted = id?.trim().toLowerCase();
   const [first, second] =
     wanted === undefined ? (await listRuns(env)).filter(fits) : wanted ? await runsStartingWith(wanted, env) : [];
   if (first && (id === undefined || !second)) return first;
   if (first) throw notFound(`Several runs start with "${id}".`);
-  throw notFound(id === undefined ? "There is no such run." : `There is no run "${id}".`);
+  throw notFound(id === undefined ? `There is no run to ${purpose}.` : `There is no run "${id}".`);
 }
 
 /** The run that `planwerk runs resume` starts again, or a usage error. Without an id, the latest unfinished one. */
 export async function findResumable(id: string | undefined, env?: Environment): Promise<{ id: string } & StartedBy> {
-  const run = await findRun(id, env, ({ state }) => state === "stopped" || state === "interrupted");
+  const run = await findRun(id, env, "resume");
   if (run.state === "finished") {
     const hint = `\`planwerk runs show ${run.id}\` prints its report.`;
     throw usageError("runs.finished", `Run ${run.id} has finished.`, hint);
@@ -70,7 +71,7 @@ export async function recordOf({ id, record }: RunSummary): Promise<RunRecord> {
   return (await readRecord(record)) ?? Promise.reject(notFound(`Run ${id} has been removed.`));
 }
 
-/** Only one subject's records are in memory at a time, since each checkpoint holds a whole state. */
+/** Only one subject's records are in memory at a time, since a state can be large. */
 async function runsStartingWith(prefix: string, env: Environment): Promise<RunSummary[]> {
   const root = runsDirectory(env);
   const found: RunSummary[] = [];

@@ -34,6 +34,8 @@ export const RunEvent = z.discriminatedUnion("type", [
     next: z.string().nullable(),
     commit: z.string().nullable(),
     state: z.unknown(),
+    /** On disk only: the keys that `state` leaves out, because the checkpoint before has their values. */
+    unchanged: z.array(z.string()).optional(),
   }),
   event("ended", { finished: z.boolean(), outcome: z.string(), report: z.string() }),
 ]);
@@ -90,14 +92,34 @@ export function isFinished(record: Pick<RunRecord, "events">): boolean {
 export async function readRecord(path: string): Promise<RunRecord | undefined> {
   const events: RunEvent[] = [];
   const unknown: unknown[] = [];
+  let state: unknown;
   for (const line of ((await ifExists(readText(path))) ?? "").split("\n")) {
     const value = parsed(line);
     const known = RunEvent.safeParse(value).data;
-    if (known) events.push(known);
+    if (known?.type === "checkpoint") {
+      const { unchanged = [], ...checkpoint } = known;
+      const carried = Object.entries(state ?? {}).filter(([key]) => unchanged.includes(key));
+      state = unchanged.length > 0 ? { ...Object.fromEntries(carried), ...(known.state as object) } : known.state;
+      events.push({ ...checkpoint, state });
+    } else if (known) events.push(known);
     else if (value !== undefined) unknown.push(value);
   }
   const started = lastEvent({ events }, "started");
   return started && { id: basename(path, EXTENSION), path, started, events, unknown };
+}
+
+/**
+ * A checkpoint as it is written, so that a long list of failures is stored once. `written` holds the JSON of each value
+ * of the checkpoint before, and is brought up to date.
+ */
+export function withoutRepeats(checkpoint: EventOf<"checkpoint">, written: Map<string, string>): EventOf<"checkpoint"> {
+  const before = new Map(written);
+  written.clear();
+  const entries = Object.entries(checkpoint.state ?? {});
+  for (const [key, value] of entries) if (value instanceof Object) written.set(key, JSON.stringify(value));
+  const unchanged = [...written].flatMap(([key, json]) => (json === before.get(key) ? key : []));
+  if (unchanged.length === 0) return checkpoint;
+  return { ...checkpoint, state: Object.fromEntries(entries.filter(([key]) => !unchanged.includes(key))), unchanged };
 }
 
 /** A kill or a full disk leaves a torn line. */

@@ -18,6 +18,7 @@ import {
   recordPath,
   runsDirectory,
   type StartedBy,
+  withoutRepeats,
 } from "./record.js";
 
 export interface RunRequest {
@@ -119,6 +120,7 @@ function openRun(id: string, path: string, events: RunEvent[], { onEvent }: Surr
   // What an earlier process or a failed write left may lack its line end.
   let mayBeTorn = events.length > 0;
   let hasWarned = false;
+  const written = new Map<string, string>();
   const run: Run = {
     id,
     logDirectory: logDirectoryOf(path),
@@ -127,12 +129,14 @@ function openRun(id: string, path: string, events: RunEvent[], { onEvent }: Surr
       const event = { time: new Date().toISOString(), ...fields };
       events.push(event);
       try {
-        appendFileSync(path, `${mayBeTorn ? "\n" : ""}${JSON.stringify(event)}\n`, { mode: 0o600, flush: true });
+        const line = JSON.stringify(event.type === "checkpoint" ? withoutRepeats(event, written) : event);
+        appendFileSync(path, `${mayBeTorn ? "\n" : ""}${line}\n`, { mode: 0o600, flush: true });
         mayBeTorn = false;
       } catch (error) {
         const message = `The run record cannot be written, so a resumed run may repeat work: ${messageOf(error)}`;
         if (!hasWarned) onEvent?.({ type: "warning", message });
         mayBeTorn = true;
+        written.clear();
         hasWarned = true;
       }
     },
