@@ -23,7 +23,8 @@ export {
 export { type BatchOptions, type CommandRequest, describeEnding, runCommandBatch } from "./run/batch.js";
 export type { CredentialOptions } from "./run/credentials.js";
 export type { CheckEvent, Phase } from "./run/session.js";
-export { type VerifyOptions, verifyChange } from "./verify.js";
+export type { VerifyOptions } from "./setting.js";
+export { verifyChange } from "./verify.js";
 export { durableClone } from "./workspace/clone.js";
 export { type EquipOptions, equipWorkspace, type Release, releaseWorkspace } from "./workspace/lifecycle.js";
 export { prepareWorkspace, type WorkspaceOptions } from "./workspace/prepare.js";

@@ -1,13 +1,4 @@
-import {
-  defaultBranch,
-  mergeBase,
-  openRepository,
-  type Repository,
-  resolveCommit,
-  type Snapshot,
-  snapshot,
-  sweepWorktrees,
-} from "@planwerk/git";
+import { resolveCommit, type Snapshot, snapshot } from "@planwerk/git";
 import { consultBase } from "./base/baseline.js";
 import { type Change, changeBetween, touchedPaths } from "./change/change.js";
 import { editedDefinitions } from "./change/definitions.js";
@@ -17,36 +8,10 @@ import { conclude } from "./compare/conclude.js";
 import { deservesRerun, withoutFlaky } from "./compare/flaky.js";
 import { type Judgment, judge } from "./compare/judge.js";
 import { type Observation, observe } from "./compare/observe.js";
-import { type FindOptions, planFor } from "./plan/find.js";
-import { type Check, type CheckPlan, FILES } from "./plan/plan.js";
-import { openProject, type Project } from "./plan/project.js";
-import type { Caveat, CommandResult, Verification } from "./result.js";
-import { type CredentialOptions, environmentFor } from "./run/credentials.js";
-import {
-  type CheckEvent,
-  matchingFiles,
-  newLogDirectory,
-  type Phase,
-  runIn,
-  type Session,
-  withFiles,
-} from "./run/session.js";
-
-export interface VerifyOptions extends FindOptions, CredentialOptions {
-  /** The ref that the change will be merged into. Defaults to the default branch. */
-  base?: string | undefined;
-  /** A plan from `findChecks`. Without one, it is found from `command`, `config` and `propose`. */
-  plan?: CheckPlan | undefined;
-  /** Also runs passing checks on the base, to learn what the change fixed. */
-  compareAll?: boolean | undefined;
-  /** `false` runs the base even if its result is cached. */
-  cache?: boolean | undefined;
-  /** The stage that asks, for the result and any blocker claim. Defaults to `check`. */
-  source?: string | undefined;
-  /** Where logs and patches go. Defaults to a folder of the cache, which is kept for two weeks. */
-  logDirectory?: string | undefined;
-  onEvent?: ((event: CheckEvent) => void) | undefined;
-}
+import { type Check, FILES } from "./plan/plan.js";
+import type { CommandResult, Verification } from "./result.js";
+import { matchingFiles, type Phase, runIn, withFiles } from "./run/session.js";
+import { prepareVerification, repositoryOf, type Setting, type VerifyOptions } from "./setting.js";
 
 /**
  * Runs the checks on the working tree, uncommitted work included, and says which failures are the change's own.
@@ -61,53 +26,6 @@ export async function verifyChange(options: VerifyOptions): Promise<Verification
   } finally {
     await (await before.catch(() => undefined))?.dispose();
   }
-}
-
-/** What stays the same over the rounds of a repair. */
-export interface Setting {
-  repository: Repository;
-  /** The working tree's files before any repair. */
-  project: Project;
-  /** The commit that was checked out before any repair. */
-  head: string;
-  baseRef: string;
-  baseCommit: string;
-  plan: CheckPlan;
-  session: Session;
-  credentialsWithheld: boolean;
-  caveats: Caveat[];
-}
-
-export function repositoryOf({ directory, env = process.env, auth, signal }: VerifyOptions): Promise<Repository> {
-  return openRepository(directory, { env, auth, signal });
-}
-
-export async function prepareVerification(options: VerifyOptions, repository: Repository): Promise<Setting> {
-  const { env = process.env, signal, onEvent } = options;
-  const [project, base, stuck, logDirectory] = await Promise.all([
-    openProject(repository),
-    findBase(repository, options.base),
-    sweepWorktrees(repository),
-    options.logDirectory ?? newLogDirectory(env),
-  ]);
-  const [plan, access] = await Promise.all([
-    options.plan ?? planFor(project, options),
-    environmentFor(repository, base, options),
-  ]);
-  const leftovers = stuck.map(
-    (path): Caveat => ({ kind: "base", message: `The worktree ${path} of an earlier run could not be removed.` }),
-  );
-  const session = { env: access.env, logDirectory, concurrency: plan.concurrency, signal, onEvent };
-  const credentialsWithheld = options.credentials === "withhold" || access.caveats.length > 0;
-  return {
-    repository,
-    project,
-    ...base,
-    plan,
-    session,
-    credentialsWithheld,
-    caveats: [...plan.caveats, ...access.caveats, ...leftovers],
-  };
 }
 
 export async function verifyIn(setting: Setting, options: VerifyOptions): Promise<Verification> {
@@ -186,29 +104,6 @@ async function verifySnapshot(setting: Setting, before: Snapshot, options: Verif
     repair_attempts: [],
     repair_stop: null,
     blocker: null,
-  };
-}
-
-async function findBase(
-  repository: Repository,
-  ref: string | undefined,
-): Promise<Pick<Setting, "head" | "baseRef" | "baseCommit">> {
-  const [head, baseRef] = await Promise.all([
-    resolveCommit(repository, "HEAD"),
-    ref ??
-      defaultBranch(repository).then(
-        (branch) => branch.ref,
-        async (error) => {
-          // In a repository without commits, that is the fault to report.
-          await resolveCommit(repository, "HEAD");
-          throw error;
-        },
-      ),
-  ]);
-  return {
-    head,
-    baseRef,
-    baseCommit: await mergeBase(repository, ref ? await resolveCommit(repository, ref) : baseRef, head),
   };
 }
 

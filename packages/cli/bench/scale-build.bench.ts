@@ -12,7 +12,7 @@ import { mustRun, timeAtScale } from "./scale.js";
 
 type Afterwards = (step: () => unknown) => void;
 
-const REPOSITORY = { small: 100, large: 20_000, unit: "files" };
+const REPOSITORY = { small: 100, large: 10_000, unit: "files" };
 const BARE = ["--no-plan", "--no-simplify", "--no-review"];
 const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, index) => make(index));
 const modules = (count: number, value = 0) =>

@@ -162,3 +162,12 @@ test("in a person's clone a stop pushes nothing, and the default branch is pushe
     ["check.sh", "greet.txt"],
   ]);
 });
+
+test("a change that is too large to review is delivered with that concern", async () => {
+  const files = { "greet.txt": GREETING, "table.js": "1,\n".repeat(3_000_000) };
+  const { run } = await hosted({ implement: editing(files, done()) });
+  expect(await run({ plan: false })).toMatchObject({
+    status: "DONE_WITH_CONCERNS",
+    concerns: [{ needs: "person", message: expect.stringContaining("too large to review") }],
+  });
+});

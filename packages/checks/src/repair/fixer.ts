@@ -6,7 +6,7 @@ import { commandLine, type Fixer } from "../plan/plan.js";
 import type { CommandResult, Verification } from "../result.js";
 import { describeEnding, isComplete } from "../run/batch.js";
 import { matchingFiles, runIn, withFiles } from "../run/session.js";
-import type { Setting } from "../verify.js";
+import type { Setting } from "../setting.js";
 import { type EditResult, guardEdit } from "./guard.js";
 
 /** Runs a fixer if the change fails one of its checks and touches one of its files. */

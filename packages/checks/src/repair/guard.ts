@@ -2,7 +2,7 @@ import { redact } from "@planwerk/core";
 import { resolveCommit, revertPaths, snapshot } from "@planwerk/git";
 import { type Change, changeBetween, keepPatch } from "../change/change.js";
 import type { RepairAttempt } from "../result.js";
-import type { Setting } from "../verify.js";
+import type { Setting } from "../setting.js";
 
 export interface Edit {
   /** Edits the working tree, and says what it did. */

@@ -7,7 +7,7 @@ import { planFromConfig } from "../plan/config.js";
 import { openProject } from "../plan/project.js";
 import { checkEnvironment } from "../run/environment.js";
 import { newLogDirectory } from "../run/session.js";
-import type { VerifyOptions } from "../verify.js";
+import type { VerifyOptions } from "../setting.js";
 import { recordPath, type Workspace } from "./workspace.js";
 
 export type EquipOptions = GitOptions &

@@ -45,7 +45,11 @@ async function fold(invocation: Invocation<FormatFlag & FoldBranchOptions>): Pro
   const { cwd, env, signal, flags } = invocation;
   const folded = await foldBranch(await openRepository(cwd, { env, signal }), flags);
   const kept = folded.unfolded.map((subject) => `Kept as a commit of its own: ${subject}`);
-  printResult(invocation, folded, () => [`The branch is at ${folded.head}.`, ...kept].join("\n"));
+  const outcome =
+    Object.keys(folded.rewritten).length > 0
+      ? "The branch was rewritten, and is"
+      : "There was nothing to fold. The branch is";
+  printResult(invocation, folded, () => [`${outcome} at ${folded.head}.`, ...kept].join("\n"));
 }
 
 interface PublishFlags extends FormatFlag {

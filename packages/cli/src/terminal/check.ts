@@ -24,7 +24,9 @@ export function renderCheck(result: Verification, colored: boolean): string {
     if (failures.length > limit) lines.push(`and ${failures.length - limit} more, which --format json lists`);
     return block(colors[color](`${title} (${failures.length})`), lines);
   };
-  const failed = [...result.candidate_commands, ...result.base_commands].filter(({ status }) => status !== "passed");
+  const failed = [...result.candidate_commands, ...result.base_commands].filter(
+    ({ status, output_bytes }) => status !== "passed" && output_bytes > 0,
+  );
   const proposed = result.checks_from === "proposal" ? result.candidate_commands : [];
   const { base_ref, base_revision } = result.workspace;
   const verdict = colors[result.route === "ready" ? "green" : "red"](colors.bold(result.route));

@@ -24,7 +24,9 @@ export async function foldBranch(
   checkout: Repository,
   { base, model, since }: FoldBranchOptions = {},
 ): Promise<Folded> {
-  const trunk = await defaultBranch(checkout);
+  const trunk = await defaultBranch(checkout).catch((error) =>
+    base ? { name: base, ref: base } : Promise.reject(error),
+  );
   await workBranch(checkout, trunk.name);
   const start = await mergeBase(checkout, await resolveCommit(checkout, base ?? trunk.ref), "HEAD");
   return foldFixups(checkout, start, {

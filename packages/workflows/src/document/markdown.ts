@@ -1,6 +1,7 @@
 import { codeSpan, containLine } from "@planwerk/hygiene/report";
 import { sections } from "@planwerk/prompts";
 import { list } from "../issue/render.js";
+import { atMost } from "../stages/markdown.js";
 import type { Documentation } from "./result.js";
 
 /** A backlog can be long, and the JSON has all of it. */
@@ -8,10 +9,8 @@ const MAX_LISTED = 20;
 
 export function documentationMarkdown(result: Documentation): string {
   const { status, reason, receipt, verification, blocker } = result;
-  const part = (heading: string, items: readonly string[] = []): string => {
-    const rest = items.length > MAX_LISTED ? [`and ${items.length - MAX_LISTED} more`] : [];
-    return items.length > 0 ? `### ${heading}\n\n${list([...items.slice(0, MAX_LISTED), ...rest])}` : "";
-  };
+  const part = (heading: string, items: readonly string[] = []): string =>
+    items.length > 0 ? `### ${heading}\n\n${list(atMost(MAX_LISTED, items))}` : "";
   const failures = (...lists: ("related" | "unknown" | "unrelated")[]): string[] =>
     lists
       .flatMap((name) => verification?.[`${name}_failures`] ?? [])

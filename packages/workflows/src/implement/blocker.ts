@@ -1,7 +1,8 @@
 import type { BlockerClaim } from "@planwerk/checks";
 import { type StatusClaim, sections } from "@planwerk/prompts";
 import { challengeBlocker } from "../stages/challenge.js";
-import { type Job, withCode } from "./job.js";
+import type { Job } from "./job.js";
+import { withCode } from "./place.js";
 import { planAgain } from "./planning.js";
 import type { Fix } from "./result.js";
 import { NO_PROGRESS, type Outcome, StageName, type State } from "./state.js";

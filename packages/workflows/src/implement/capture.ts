@@ -2,8 +2,9 @@ import { formatItem } from "@planwerk/github";
 import { captureKnowledge } from "../capture/capture.js";
 import { conclude } from "./conclude.js";
 import { isCriterionFix } from "./criteria.js";
-import { type Job, withChange } from "./job.js";
+import type { Job } from "./job.js";
 import { implementationMarkdown } from "./markdown.js";
+import { withChange } from "./place.js";
 import type { Outcome, State } from "./state.js";
 
 /** Proposes wiki pages from the plan, the report and every round's findings. It comes last, so no delivery waits for it. */

@@ -6,8 +6,9 @@ import { checkProgress, modelRepairer, proposeChecks } from "../check/stages.js"
 import { BOUNDS } from "../stages/bounds.js";
 import { beginEdits, settleEdits } from "../stages/editing.js";
 import { blockedAt } from "./blocker.js";
-import { type Job, modelsOf, type Place, placeOf, treeOf, withEditingSite } from "./job.js";
+import { type Job, modelsOf } from "./job.js";
 import { onward } from "./onward.js";
+import { type Place, placeOf, treeOf, withEditingSite } from "./place.js";
 import type { Outcome, State } from "./state.js";
 
 /** Runs the checks, compares their failures with the base, and repairs what the change broke. */

@@ -1,6 +1,7 @@
 import { commitsBetween, resolveCommit } from "@planwerk/git";
 import { withEvidenceChecked } from "./criteria.js";
-import { type Job, placeOf, treeOf, withChange } from "./job.js";
+import type { Job } from "./job.js";
+import { placeOf, treeOf, withChange } from "./place.js";
 import { postReport } from "./posted.js";
 import { publishPull } from "./pull-request.js";
 import { pushWork } from "./remote-branch.js";

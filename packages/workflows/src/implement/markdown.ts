@@ -5,7 +5,7 @@ import { bullets, sections } from "@planwerk/prompts";
 import { captureMarkdown } from "../capture/markdown.js";
 import type { Challenge } from "../stages/challenge.js";
 import { concernsPart } from "../stages/concerns.js";
-import { lines, part } from "../stages/markdown.js";
+import { atMost, lines, part } from "../stages/markdown.js";
 import type { Criterion, Fix, Implementation, Round } from "./result.js";
 
 /** A run's report, with secrets redacted. With `isPublic` it leaves out where things are on this machine. */
@@ -94,9 +94,8 @@ const MAX_LISTED = 20;
 function checks(verification: Verification): string {
   const { reason, candidate_commands, repair_attempts, caveats } = verification;
   const failures = (label: string, list: readonly CheckFailure[]): string => {
-    const rest = list.length > MAX_LISTED ? [`and ${list.length - MAX_LISTED} more`] : [];
-    const named = list.slice(0, MAX_LISTED).map(({ check, id }) => `${check}: ${codeSpan(id)}`);
-    return list.length > 0 ? `${label}:\n\n${lines([...named, ...rest])}` : "";
+    const named = list.map(({ check, id }) => `${check}: ${codeSpan(id)}`);
+    return list.length > 0 ? `${label}:\n\n${lines(atMost(MAX_LISTED, named))}` : "";
   };
   return sections(
     `Measured by planwerk. ${containLine(reason)}`,

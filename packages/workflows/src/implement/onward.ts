@@ -1,5 +1,6 @@
 import { BOUNDS } from "../stages/bounds.js";
-import { type Job, treeOf } from "./job.js";
+import type { Job } from "./job.js";
+import { treeOf } from "./place.js";
 import type { Round } from "./result.js";
 import type { Outcome, StageName, State } from "./state.js";
 

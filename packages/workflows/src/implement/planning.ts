@@ -6,7 +6,8 @@ import { findPostedPlan, postPlan } from "../plan/posted.js";
 import { type Approval, Plan } from "../plan/result.js";
 import { orWarn } from "../stages/survivable.js";
 import { blockedAt } from "./blocker.js";
-import { type Job, withCode } from "./job.js";
+import type { Job } from "./job.js";
+import { withCode } from "./place.js";
 import { NO_PROGRESS, type Outcome, type State } from "./state.js";
 
 /** Takes the user's plan, or the one on the issue, and otherwise makes one. */

@@ -4,8 +4,9 @@ import * as z from "zod";
 import { knownReferences } from "../issue/context.js";
 import { orWarn } from "../stages/survivable.js";
 import { conclude } from "./conclude.js";
-import type { Job, Place } from "./job.js";
+import type { Job } from "./job.js";
 import { implementationMarkdown, isNote } from "./markdown.js";
+import type { Place } from "./place.js";
 import { PIPELINE, Progress, type State } from "./state.js";
 
 const KIND = "implement-report";

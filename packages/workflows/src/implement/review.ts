@@ -10,8 +10,9 @@ import { isLimit, stoppingAtLimits } from "../stages/driver.js";
 import { type Examination, examine } from "../stages/examine.js";
 import { ruleChanges } from "../stages/rule-changes.js";
 import { fixesForUnmet, verifyCriteria } from "./criteria.js";
-import { type Job, warn, withChange } from "./job.js";
+import { type Job, warn } from "./job.js";
 import { onward, unreviewedRounds } from "./onward.js";
+import { withChange } from "./place.js";
 import type { Fix, Round } from "./result.js";
 import type { Outcome, State } from "./state.js";
 
@@ -71,7 +72,16 @@ async function judge(job: Job, change: Change): Promise<{ criteria?: State["crit
 /** Runs finders and hygiene. What fails gets a second try, in which the finished passes cost nothing. */
 async function look(job: Job, change: Change, finders?: readonly GatedFinder[]): Promise<Omit<Round, "kind">> {
   const { knowledge, ignore, specialists = true } = job.options;
-  const plan = await planReview(change, { knowledge, ignore, thorough: true, specialists }, job.services, finders);
+  const plan = await planReview(
+    change,
+    { knowledge, ignore, thorough: true, specialists },
+    job.services,
+    finders,
+  ).catch(
+    // No rerun would get past this, and the work is finished.
+    (error: PlanwerkError) => (error.code === "review.too-large" ? error.message : Promise.reject(error)),
+  );
+  if (typeof plan === "string") return { fixes: [], failure: plan };
   try {
     const site = { cwd: change.repository.root, tree: change.tree, directories: plan.directories, ...plan.search };
     const options = { willApply: isMechanical, otherPasses: finders ? [] : ruleChanges(plan.content.changed) };

@@ -3,6 +3,7 @@ import type { PlanwerkError } from "@planwerk/core";
 import { bullets, challengePass, type StatusClaim, sections } from "@planwerk/prompts";
 import * as z from "zod";
 import { BOUNDS } from "./bounds.js";
+import { atMost } from "./markdown.js";
 import { runPass, type Site } from "./run-pass.js";
 import type { Services } from "./services.js";
 
@@ -80,10 +81,11 @@ const MAX_FAILURES = 30;
 function describeClaim(claim: BlockerClaim): string {
   const part = (label: string, lines: readonly string[]): string =>
     lines.length > 0 ? `${label}:\n${bullets(lines)}` : "";
-  const failures = (list: readonly CheckFailure[]): string[] => [
-    ...list.slice(0, MAX_FAILURES).map(({ check, id, message }) => `${check}: ${id}: ${message}`),
-    ...(list.length > MAX_FAILURES ? [`and ${list.length - MAX_FAILURES} more`] : []),
-  ];
+  const failures = (list: readonly CheckFailure[]): string[] =>
+    atMost(
+      MAX_FAILURES,
+      list.map(({ check, id, message }) => `${check}: ${id}: ${message}`),
+    );
   return sections(
     `Stage: ${claim.source}\nReason: ${claim.reason}`,
     claim.external_fact !== null && `Said to need: ${claim.external_fact}`,

@@ -32,18 +32,6 @@ const NOTE = "editing";
 const SETTLED = "settled";
 /** The subject of a commit that the next session takes back and finishes. */
 export const UNFINISHED = "WIP: save unfinished work";
-const AGENT_FILES = ["**/.claude/**", "**/CLAUDE.md", "**/CLAUDE.local.md", ".mcp.json"].map(
-  (glob) => `:(glob,icase)${glob}`,
-);
-
-/** Where an editing session runs. It loads the checkout's Claude Code files only if they are the base's, and never a fork's. */
-export async function editingSite(repository: Repository, base: string, { isFork = false } = {}): Promise<Site> {
-  const [compared, untracked] = await Promise.all([
-    repository.attempt(["diff", "--quiet", "--no-ext-diff", "--no-textconv", base, "--", ...AGENT_FILES]),
-    repository.run(["ls-files", "--others", "--exclude-standard", "--", ...AGENT_FILES]),
-  ]);
-  return { cwd: repository.root, trustCheckout: !isFork && compared.ok && untracked === "" };
-}
 
 /** Notes what the checkout holds before anything edits it, unless edits are under way. Takes back `saveUnfinished`. */
 export async function beginEdits(repository: Repository, run: Run): Promise<Editing> {

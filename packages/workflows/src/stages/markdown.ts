@@ -54,3 +54,8 @@ export function shortened(text: string, limit: number): string {
   const characters = [...text];
   return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : text;
 }
+
+/** The first `most` items, and a last line that counts the rest. */
+export function atMost(most: number, items: readonly string[]): string[] {
+  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
+}
