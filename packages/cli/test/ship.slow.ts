@@ -44,6 +44,7 @@ async function survive(at, signal, { elsewhere = false } = {}) {
   const { origin, meta, add } = hostMetaIssue(github);
   add("cart");
   origin.ci = ciFor("cart");
+  origin.closesLinkedIssues = at !== "mergePullRequest 1";
   github.around(async (request, proceed) => {
     await proceed();
     if (!request.isWrite) return;

@@ -1,6 +1,8 @@
 // What keeps a pull request from its merge, and how Sub Issues share the run.
+import { openRepository } from "@planwerk/git";
 import { RunnerError } from "@planwerk/runner";
 import { cleanEnvironment } from "@planwerk/testkit";
+import { rebase } from "@planwerk/workflows/rebase";
 import { expect, test, vi } from "vitest";
 import { DONE, failing, usageLimit } from "./delivery.js";
 import { built, metaIssue } from "./shipping.js";
@@ -164,6 +166,19 @@ test("a colleague's commit is not merged on green CI, and the next run reviews i
   expect([(await run(REVIEW)).outcome, onMain()]).toEqual(["delivered", ["cart", "late"]]);
   const reviews = asked.filter(({ name }) => name === "review");
   expect(reviews.map(({ text }) => text.includes("unreviewed words"))).toEqual([false, true]);
+});
+
+test("a commit that a person adds to a kept rebase is not taken for planwerk's own", async () => {
+  const { add, run, origin, open, services, asked } = await metaIssue();
+  add("cart");
+  await run({ merge: false });
+  origin.commit("main", "Land another", { tax: "x\n" });
+  const rebasing = async (push) => rebase(await open(origin.pulls[0]), { analysis: false, push }, services);
+  const worktree = await openRepository((await rebasing(false)).kept.path, services);
+  await worktree.run(["commit", "--allow-empty", "--message=Mine"]);
+  await rebasing(true);
+  await run({ merge: false });
+  expect(asked.map(({ name }) => name)).toEqual(["implement", "implement"]);
 });
 
 /** Fails only when the files `cart` and `fees` are both there. */
