@@ -40,8 +40,8 @@ describe("planwerk patterns", () => {
 
     const only = ["--no-local-patterns", "--no-repo-patterns", "--patterns", "${FOLDER}", "--patterns", "../team"];
     expect((await run("patterns", "list", ...only, "--max-patterns", "1")).stdout).toBe(
-      `SEVERITY  APPLIES TO  SOURCE     NAME
-BLOCKING  always      \${FOLDER}  Typed
+      `\${FOLDER}, always:
+  BLOCKING  Typed
 
 Patterns: 1. Technologies here: go, markdown.
 Patterns dropped by --max-patterns: "Configured".

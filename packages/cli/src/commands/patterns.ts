@@ -11,7 +11,6 @@ import { addPatternFlags, addWikiFlags, type PatternFlags, type WikiFlags } from
 import type { Action, Invocation } from "../invocation.js";
 import { knowledgeOptions } from "../knowledge.js";
 import { printResult } from "../result.js";
-import { columns } from "../terminal/columns.js";
 
 type Flags = PatternFlags & WikiFlags & FormatFlag & { all?: boolean };
 
@@ -65,15 +64,17 @@ async function load(invocation: Invocation<Flags>, chosen: Pick<Flags, "all" | "
   return found;
 }
 
+/** Under one heading for each source and technology, which keeps a row within 80 columns. */
 function describe({ patterns, tags, ...record }: PatternList): string {
-  const rows = patterns.map(({ severity, applies_when, source, name }) => [
-    severity,
-    applies_when.join(",") || "always",
-    source,
-    name,
-  ]);
+  const groups = new Map<string, string[]>();
+  for (const { severity, applies_when, source, name } of patterns) {
+    const heading = `${source}, ${applies_when.length > 0 ? `for ${applies_when.join(" or ")}` : "always"}:`;
+    const rows = groups.get(heading) ?? [];
+    rows.push(`  ${severity.padEnd(8)}  ${name}`);
+    groups.set(heading, rows);
+  }
   return [
-    ...(rows.length > 0 ? [columns([["SEVERITY", "APPLIES TO", "SOURCE", "NAME"], ...rows]), ""] : []),
+    ...[...groups].flatMap(([heading, rows]) => [heading, ...rows, ""]),
     `Patterns: ${patterns.length}. Technologies here: ${tags.join(", ") || "none"}.`,
     ...knowledgeNotes(record),
   ].join("\n");
