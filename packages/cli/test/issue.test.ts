@@ -54,7 +54,7 @@ test("draft: lint, publish once with a footer and no secret, and a counterpart t
 });
 
 test("meta: files and orders Sub Issues, refuses a cycle, and leaves the Meta Issue unsigned", async () => {
-  const { local, origin, run, json } = await tracker();
+  const { github, local, origin, run, json } = await tracker();
   const meta = origin.addIssue({
     title: "Exports",
     body: "Plan by @octocat:\r\n\r\n- Write CSV\r\n- Mail it\r\n- Schedule it",
@@ -77,6 +77,10 @@ test("meta: files and orders Sub Issues, refuses a cycle, and leaves the Meta Is
     stderr: expect.stringContaining("#2 is blocked by #4 is blocked by #3 is blocked by #2"),
   });
   expect(meta.subIssues[0].blockedBy).toEqual([]);
+  const sdk = github.addRepository("acme/sdk", createRepository({ "a.txt": "a\n" }));
+  await run("publish", "sub.md", "--as", "split", "--parent", "1", "--repo", "acme/sdk");
+  expect(meta.subIssues.at(-1)).toBe(sdk.issues[0]);
+  expect(sdk.issues[0].body).toContain("_Split from acme/shop#1 by");
   expect((await run("link", "1", "--parent", "2")).stderr).toContain("cycle");
 
   local.write({ "meta.md": local.read("meta.md").replace("Write CSV", "Write CSV (#2)") });
@@ -114,4 +118,6 @@ test("revisit: changes one line of a continued plan, and never overwrites an edi
 
   expect((await json("read", "1")).body).toBe(elaborated(`- \`src/new.js\`\n${areas}`));
   expect(issue.body.match(/_\w+ by planwerk/g)).toEqual(["_Revisited by planwerk"]);
+
+  expect((await json("publish", "issue.md", "--comment", "1")).url).toContain("#issuecomment-");
 });

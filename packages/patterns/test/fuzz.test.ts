@@ -95,3 +95,16 @@ test("a cached source with any value missing or of another type is still read ri
     expect(await load()).toEqual(["A"]);
   }
 });
+
+test("any remote address is refused with a message of ours that holds no password", () => {
+  const piece = fc.constantFrom(..."@:/#%[]?. -a", "..", "${X}", "${NONE}", "acme/rules", "localhost", "\u00e9");
+  const rest = fc.array(piece, { maxLength: 8 }).map((parts) => parts.join(""));
+  // Without git on the path, an address that is well formed is not fetched either.
+  const env = cleanEnvironment({ PATH: "/nowhere", X: "a/b" });
+  const start = fc.constantFrom("github:", "git+https://", "git+http://bot:hunter2@", "https://bot:hunter2@");
+  return check(4, start, rest, async (scheme, more) => {
+    const error = await openPatternSource(scheme + more, { env, expand: true }).catch((error) => error);
+    expect(error.code, error.stack).toMatch(/^patterns\./);
+    expect(error.message).not.toContain("hunter2");
+  });
+});

@@ -56,6 +56,7 @@ export function define(command: Command, action: Action): void {
         "repo",
         "parent",
         "update",
+        "title",
       ]),
     )
     .option("--replacing <version>", "the version that `issue read` printed; required with --update", text)

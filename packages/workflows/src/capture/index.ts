@@ -1,4 +1,4 @@
 export { type CaptureMaterial, type CaptureOptions, captureKnowledge } from "./capture.js";
-export { captureMarkdown, captureNotes } from "./markdown.js";
+export { captureNotes } from "./markdown.js";
 export { recentRejections, rejectionsOn } from "./rejections.js";
 export { Capture, type CapturedPage } from "./result.js";
