@@ -3,7 +3,14 @@ import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
-import { cleanEnvironment, cloneRepository, projectRoot, temporaryDirectory, writeFiles } from "@planwerk/testkit";
+import {
+  cleanEnvironment,
+  cloneRepository,
+  projectRoot,
+  readExample,
+  temporaryDirectory,
+  writeFiles,
+} from "@planwerk/testkit";
 import { startScriptedApi } from "@planwerk/testkit/api";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -76,6 +83,7 @@ test("after a changesets release, each library works alone in an empty project, 
     expect(stderr).not.toContain("EBADENGINE");
     expect(existsSync(join(project, "node_modules/@planwerk", name, "dist"))).toBe(true);
   }
+  await expectExamplesToTypeCheck(projects, libraries);
   const vitest = [join(projectRoot, "node_modules/vitest/vitest.mjs"), "run", "readme.test", "--reporter=json"];
   const { stdout } = await run(projectRoot, process.execPath, vitest, { INSTALLED_LIBRARIES: projects });
   const passed = JSON.parse(stdout).testResults.filter(({ status }) => status === "passed");
@@ -85,6 +93,27 @@ test("after a changesets release, each library works alone in an empty project, 
   await npm(prefix, "install", "--global", "--prefix", prefix, `--@planwerk:registry=${registry}`, "@planwerk/cli");
   await expectWorkingCli(prefix);
 });
+
+/** One program checks them all. Each example lies in its own project, and so sees only the types that were installed there. */
+async function expectExamplesToTypeCheck(projects, libraries) {
+  const examples = libraries.map((name) => [
+    `${name}/example.js`,
+    readExample(new URL(`../packages/${name}/README.md`, import.meta.url)).code,
+  ]);
+  const compilerOptions = {
+    module: "NodeNext",
+    strict: true,
+    checkJs: true,
+    // The examples are JavaScript, and annotate no parameter.
+    noImplicitAny: false,
+    noEmit: true,
+    types: ["node"],
+    typeRoots: [join(projectRoot, "node_modules/@types")],
+  };
+  const tsconfig = JSON.stringify({ compilerOptions, files: examples.map(([path]) => path) });
+  writeFiles(projects, { ...Object.fromEntries(examples), "tsconfig.json": tsconfig });
+  await run(projects, process.execPath, [join(projectRoot, "node_modules/typescript/bin/tsc")]);
+}
 
 /** A verdaccio on loopback that knows only what is published to it. */
 async function startRegistry() {
