@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Verification } from "@planwerk/checks";
 import { describe, expect, test } from "vitest";
@@ -35,6 +35,14 @@ describe("comparison", () => {
     expect(ids(result.unrelated_failures)).toEqual(["docs/c.md > BAD old"]);
     expect(ids(result.fixed_baseline_failures)).toEqual(["docs/a.md > BAD gone"]);
     expect(leftovers(repository)).toEqual([]);
+  });
+
+  test("an absolute path in a command leads to the base's copy, whatever its folder is called", async () => {
+    const repository = changed({ "docs/a.md": "BAD old\n" }, { "docs/b.md": "fine\n" });
+    repository.env.TMPDIR = join(repository.env.TMPDIR, "$&");
+    mkdirSync(repository.env.TMPDIR);
+    const result = await repository.verify({ command: ["node", join(repository.dir, "lint.mjs")] });
+    expect(ids(result.unrelated_failures)).toEqual(["docs/a.md > BAD old"]);
   });
 
   test("of two equal diagnostics, the one on the change's line is new", async () => {

@@ -110,7 +110,8 @@ async function runOnBase(
     results.commands.push(...provision.commands);
     if (provision.problem) throw new Error(`${provision.problem}.`);
 
-    const redirect = (word: string): string => `${word}/`.replaceAll(`${source.root}/`, `${base.root}/`).slice(0, -1);
+    const redirect = (word: string): string =>
+      `${word}/`.replaceAll(`${source.root}/`, () => `${base.root}/`).slice(0, -1);
     const moved = checks.map((check) => ({
       ...check,
       command: redirect(check.command),
