@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 
 export { isLocked, withLock } from "./lock.js";
 export { keepScratch, withScratch } from "./scratch.js";
@@ -57,5 +57,7 @@ export function stateDirectory(env: Environment): string {
 }
 
 function userDirectory(env: Environment, variable: string, underHome: string): string {
-  return join(env[variable] || join(env.HOME || homedir(), underHome), "planwerk");
+  // The XDG specification has a relative path ignored. It would put our files into whichever checkout we are in.
+  const named = env[variable] ?? "";
+  return join(isAbsolute(named) ? named : join(env.HOME || homedir(), underHome), "planwerk");
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
-import { keepScratch, withScratch } from "@planwerk/core/fs";
+import { cacheDirectory, keepScratch, withScratch } from "@planwerk/core/fs";
 import { temporaryDirectory, writeFiles } from "@planwerk/testkit";
 import { expect, test } from "vitest";
 
@@ -26,4 +26,12 @@ test("a lent folder goes when the work ends, and a kept one when it is disposed 
 test("a relative TMPDIR gives a path that holds in any folder", async () => {
   const env = { TMPDIR: relative(process.cwd(), temporaryDirectory()) };
   expect(await withScratch({ env }, async (path) => isAbsolute(path))).toBe(true);
+});
+
+test.each([
+  ["/var/cache", "/var/cache/planwerk"],
+  ["", "/home/a/.cache/planwerk"],
+  ["~/.cache", "/home/a/.cache/planwerk"],
+])("with XDG_CACHE_HOME=%j the cache is in %s", (XDG_CACHE_HOME, path) => {
+  expect(cacheDirectory({ HOME: "/home/a", XDG_CACHE_HOME })).toBe(path);
 });
