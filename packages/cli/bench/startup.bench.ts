@@ -1,27 +1,28 @@
+// The commands that take no input, each beside an empty Node process.
 import { execFileSync } from "node:child_process";
-import { cleanEnvironment, cliPath } from "@planwerk/testkit";
+import { cleanEnvironment, cliPath, temporaryDirectory } from "@planwerk/testkit";
 import { record } from "./measures.js";
 
 const ROUNDS = 31;
-const env = cleanEnvironment();
-const subjects = { empty: ["-e", ""], "--version": [cliPath, "--version"], "--help": [cliPath, "--help"] };
-const times: Record<string, number[]> = { empty: [], "--version": [], "--help": [] };
+const COMMANDS = ["--version", "--help", "review --help", "completion bash", "schema review", "gen-man-pages man"];
+const options = { env: cleanEnvironment(), cwd: temporaryDirectory() };
+const subjects = [["-e", ""], ...COMMANDS.map((command) => [cliPath, ...command.split(" ")])];
 
 // The subjects take turns, so that a busy moment slows all of them.
-for (let round = 0; round < ROUNDS; round++) {
-  for (const [name, args] of Object.entries(subjects)) {
+const rounds = Array.from({ length: ROUNDS }, () =>
+  subjects.map((args) => {
     const start = performance.now();
-    execFileSync(process.execPath, args, { env });
-    times[name]?.push(performance.now() - start);
-  }
-}
+    execFileSync(process.execPath, args, options);
+    return performance.now() - start;
+  }),
+);
 
-const median = (name: string): number => times[name]?.sort((a, b) => a - b)[ROUNDS >> 1] ?? Number.NaN;
-const ratio = (name: string): string => (median(name) / median("empty")).toFixed(2);
-console.log(`planwerk --version: ${ratio("--version")} times an empty Node process (target: 1.5)`);
-console.log(`planwerk --help: ${ratio("--help")} times`);
-record({
-  measure: "version",
-  figure: `${ratio("--version")} times`,
-  met: median("--version") <= 1.5 * median("empty"),
-});
+const median = (subject: number): number =>
+  rounds.map((round) => round[subject] ?? Number.NaN).sort((a, b) => a - b)[ROUNDS >> 1] ?? Number.NaN;
+const ratios = COMMANDS.map((_, at) => median(at + 1) / median(0));
+for (const [at, command] of COMMANDS.entries()) {
+  console.log(`planwerk ${command}: ${ratios[at]?.toFixed(2)} times an empty Node process`);
+}
+const [version = Number.NaN] = ratios;
+console.log("Target for --version: 1.5");
+record({ measure: "version", figure: `${version.toFixed(2)} times`, met: version <= 1.5 });
