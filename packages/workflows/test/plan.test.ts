@@ -171,12 +171,16 @@ test("a plan is documented in the caller's workspace, and its receipt holds on a
     return { status: "DONE", summary: "Recorded." };
   };
   const checks = { command: ["node", "--check", "a.js"] };
+  const plan = readPlan("Mend it, with DB_PASSWORD=swordfish");
+  const here = servicesWith(answer);
+  const first = await documentPlan(plan, { workspace }, { checks }, here);
 
-  const first = await documentPlan(readPlan("Mend it."), { workspace }, { checks }, servicesWith(answer));
-
+  expect(here.prompts.map((text) => [text.includes("Mend it"), text.includes("swordfish")])).toEqual(
+    Array(2).fill([true, false]),
+  );
   expect(first).toMatchObject({ status: "DONE", receipt: { branch: "mend", path: workspace.path } });
   expect(repo.git("status", "--porcelain")).toBe("");
   const elsewhere = servicesWith(answer);
-  const again = await documentPlan(readPlan("Mend it."), { workspace }, { receipt: first.receipt }, elsewhere);
+  const again = await documentPlan(plan, { workspace }, { receipt: first.receipt }, elsewhere);
   expect([again.action, elsewhere.prompts]).toEqual(["none", []]);
 });

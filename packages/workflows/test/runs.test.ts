@@ -47,6 +47,14 @@ describe("the run record", () => {
     expect(readFileSync(path, "utf8").match(/"candidate_commands"/g)).toHaveLength(2);
   });
 
+  test("with whole checkpoints that list no parts of the work is resumed", async () => {
+    const { run, env, path, passes } = await stopped();
+    const { events } = await recordOf(await findRun(undefined, env));
+    const without = (key, value) => (key === "work_packages" ? undefined : value);
+    writeFileSync(path, events.map((event) => `${JSON.stringify(event, without)}\n`).join(""));
+    expect([await run(REVIEW), count(passes, "implement")]).toMatchObject([{ status: "DONE", work_packages: [] }, 1]);
+  });
+
   test("that is damaged anywhere is still listed or passed over", async () => {
     const { env, path } = await stopped();
     const whole = readFileSync(path, "utf8");
