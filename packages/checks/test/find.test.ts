@@ -147,3 +147,12 @@ test("any config, scripts and Makefile give a plan or a usage error", async () =
   });
   await fc.assert(property, { seed: 14, numRuns: 60 });
 });
+
+test.each(["package.json", "Makefile", "pnpm-workspace.yaml"])("a %s of more than 4 MB is refused", async (name) => {
+  const padded = (size) => ({ "go.mod": "", [name]: "{}".padEnd(size) });
+  expect(lines(await find(padded(4_000_000)))).toContain("go test ./...");
+  await expect(find(padded(4_000_001))).rejects.toMatchObject({
+    code: "checks.file-too-large",
+    message: `${name} is over the limit of 4 MB.`,
+  });
+});

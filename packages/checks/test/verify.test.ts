@@ -136,6 +136,18 @@ describe("comparison", () => {
 
 describe("no false green", () => {
   test.each([
+    ["both sides", ["old"], ["old", "new"], 200],
+    ["the base", ["old", "older", "oldest"], ["new"], 0],
+  ])("the same output proves nothing beside a report that is too large on %s", async (_, base, change, padding) => {
+    const cases = (names) => names.map((name) => `<testcase name="${name}"><failure/></testcase>`).join("");
+    const report = (names) => ({ "out.xml": `<testsuite>${cases(names)}${" ".repeat(padding)}</testsuite>\n` });
+    const script = { ".gitignore": "r.xml", "run.sh": "cp out.xml r.xml; echo See the report; exit 1" };
+    const config = [{ run: "sh run.sh", report: "r.xml", "output-limit": 0.0001 }];
+    const result = await changed({ ...script, ...report(base) }, report(change)).verify({ config });
+    expect([result.route, result.unrelated_failures]).toEqual(["needs-judgment", []]);
+  });
+
+  test.each([
     [[{ run: "sleep 600", timeout: 0.1 }], "time limit"],
     [[{ run: "seq 100000", "output-limit": 0.01 }], "output limit"],
     [["no-such-program"], "was not found"],

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { join, resolve } from "node:path";
-import { ifExists, readText, writePrivateFile } from "@planwerk/core/fs";
+import { resolve } from "node:path";
+import { writePrivateFile } from "@planwerk/core/fs";
 import { type ChangedPath, changedPaths, type Repository, treeAt, writePatch } from "@planwerk/git";
-import type { Read } from "../plan/project.js";
+import { type Read, readerOf } from "../plan/project.js";
 
 /** The difference between two commits or trees, and the files on either side. */
 export interface Change {
@@ -15,9 +15,10 @@ export interface Change {
 export async function changeBetween(repository: Repository, from: string, to: string): Promise<Change> {
   const paths = await changedPaths(repository, from, to);
   const touched = new Set(touchedPaths({ paths }));
+  const readUntouched = readerOf(repository.root);
   const side = (ref: string): Read => {
     const { read } = treeAt(repository, ref, [...touched]);
-    return (path) => (touched.has(path) ? read(path) : ifExists(readText(join(repository.root, path))));
+    return (path) => (touched.has(path) ? read(path) : readUntouched(path));
   };
   return { paths, before: side(from), after: side(to) };
 }

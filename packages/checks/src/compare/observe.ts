@@ -3,9 +3,8 @@ import { join, posix } from "node:path";
 import { digest, ifExists, readText } from "@planwerk/core/fs";
 import * as z from "zod";
 import { cleanLines, parseOutput, withoutRoot } from "../parse/index.js";
-import { MAKEFILES } from "../plan/conventions.js";
 import type { Check } from "../plan/plan.js";
-import { type Project, packageFolders } from "../plan/project.js";
+import { MAKEFILES, type Project, packageFolders } from "../plan/project.js";
 import { stepsOf } from "../plan/steps.js";
 import { CommandResult, Failure } from "../result.js";
 
@@ -34,7 +33,9 @@ export async function observe(check: Check, result: CommandResult, project: Proj
   if (result.status !== "failed") return { result, failures: [], stopped_early: null, output_digest: null, alarms: [] };
   const output = await readText(result.log);
   const where = { root: project.root, cwd: check.cwd, packages: await packageFolders(project) };
-  const reported = parseOutput((await freshReport(check, result)) ?? "", where);
+  const report = await freshReport(check, result);
+  const isUnread = report !== undefined && report.size > check.output_limit_bytes;
+  const reported = parseOutput(report && !isUnread ? await readText(report.path) : "", where);
   const printed = parseOutput(output, where);
   const lines = cleanLines(output);
   const steps = await stepsOf(check, project.read);
@@ -44,11 +45,13 @@ export async function observe(check: Check, result: CommandResult, project: Proj
   const crashed =
     failures.length === 0 && (steps.some((step) => KNOWN_TOOL.test(step)) || lines.some((line) => CRASH.test(line)));
   const stoppedEarly =
+    (isUnread ? "its report is over the output limit, and was not read" : undefined) ??
     (printed.stoppedEarly ? "the tool stopped before it had checked everything" : undefined) ??
     (crashed ? "the command crashed or found nothing to run" : undefined) ??
     (await skippedByMake(check, lines, project)) ??
     skippedSteps(steps, failures);
-  const silent = lines.every((line) => WRAPPER_LINE.test(line));
+  // Two runs can print the same while their reports differ.
+  const silent = isUnread || lines.every((line) => WRAPPER_LINE.test(line));
   return {
     result,
     failures,
@@ -65,15 +68,17 @@ function explainsFailure(found: readonly Failure[], lines: readonly string[]): b
   return !found.every(harmless) || lines.some((line) => FATAL_WARNINGS.test(line));
 }
 
-/** A report that an earlier run left behind says nothing about this one. One over the output limit is not read. */
+/** A report that an earlier run left behind says nothing about this one. */
 async function freshReport(
-  { report, output_limit_bytes }: Check,
+  { report }: Check,
   { cwd, log, duration_ms }: CommandResult,
-): Promise<string | undefined> {
-  const written = report ? await ifExists(stat(join(cwd, report))) : undefined;
-  if (!report || !written?.isFile() || written.size > output_limit_bytes) return undefined;
+): Promise<{ path: string; size: number } | undefined> {
+  if (!report) return undefined;
+  const path = join(cwd, report);
+  const written = await ifExists(stat(path));
+  if (!written?.isFile()) return undefined;
   const { birthtimeMs, mtimeMs } = await stat(log);
-  return written.mtimeMs >= (birthtimeMs || mtimeMs - duration_ms) ? readText(join(cwd, report)) : undefined;
+  return written.mtimeMs >= (birthtimeMs || mtimeMs - duration_ms) ? { path, size: written.size } : undefined;
 }
 
 /** The words by which a step of a script shows that it runs the tool behind a parser. */

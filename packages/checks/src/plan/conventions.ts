@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 import { parseJson } from "../json.js";
 import type { Caveat } from "../result.js";
 import { type Check, type CheckPlan, checkOf, planOf } from "./plan.js";
-import { foldersWith, type Project, packageManager, readManifest } from "./project.js";
+import { foldersWith, MAKEFILES, type Project, packageManager, readManifest } from "./project.js";
 import { stepsOf, WRITES_OR_WATCHES } from "./steps.js";
 
 /** Quick ones first. `check` is last because it often only calls the others. */
@@ -19,8 +19,6 @@ export const CHECK_SCRIPTS = [
   "test",
   "check",
 ];
-
-export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
 /** The checks that a repository's own files imply. With none at the root, the folders right below it are tried. */
 export async function planFromConventions(project: Project): Promise<CheckPlan> {

@@ -1,4 +1,6 @@
+import { stat } from "node:fs/promises";
 import { join, posix } from "node:path";
+import { usageError } from "@planwerk/core";
 import { ifExists, readText } from "@planwerk/core/fs";
 import type { Repository } from "@planwerk/git";
 import * as z from "zod";
@@ -20,7 +22,26 @@ export async function openProject(repository: Repository): Promise<Project> {
   return {
     root,
     paths: new Set(listing.split("\0").filter(Boolean)),
-    read: (path) => ifExists(readText(join(root, path))),
+    read: readerOf(root),
+  };
+}
+
+export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+
+/** The files that say what a project's checks are. A lock file or a source file may well be larger. */
+const DEFINITIONS = ["package.json", "pnpm-workspace.yaml", ...MAKEFILES];
+const MAX_DEFINITION_MB = 4;
+
+/** Reads a working tree. What is no regular file, such as a link to a device, counts as missing. */
+export function readerOf(root: string): Read {
+  return async (path) => {
+    const found = await ifExists(stat(join(root, path)));
+    if (!found?.isFile()) return undefined;
+    if (found.size > MAX_DEFINITION_MB * 1e6 && DEFINITIONS.includes(posix.basename(path))) {
+      const message = `${path} is over the limit of ${MAX_DEFINITION_MB} MB.`;
+      throw usageError("checks.file-too-large", message, "Move its bulk to another file.");
+    }
+    return ifExists(readText(join(root, path)));
   };
 }
 
