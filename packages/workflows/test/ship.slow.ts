@@ -168,6 +168,18 @@ test("a colleague's commit is not merged on green CI, and the next run reviews i
   expect(reviews.map(({ text }) => text.includes("unreviewed words"))).toEqual([false, true]);
 });
 
+test("the commits that a rebase onto another branch brings along are not taken for reviewed", async () => {
+  const { add, run, origin, open, services, sessions, asked } = await metaIssue();
+  add("cart");
+  sessions.review = sessions.adversarial = () => ({ findings: [], summary: "Fine." });
+  await run({ ...REVIEW, merge: false });
+  origin.commit("experiment", "Try something", { late: "unreviewed words\n" });
+  await rebase(await open(origin.pulls[0]), { onto: "experiment", analysis: false, push: true }, services);
+  await run(REVIEW);
+  const reviews = asked.filter(({ name }) => name === "review");
+  expect(reviews.map(({ text }) => text.includes("unreviewed words"))).toEqual([false, true]);
+});
+
 test("a commit that a person adds to a kept rebase is not taken for planwerk's own", async () => {
   const { add, run, origin, open, services, asked } = await metaIssue();
   add("cart");

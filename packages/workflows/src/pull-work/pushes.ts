@@ -6,18 +6,18 @@ import type { Surroundings } from "../stages/services.js";
 
 const PUSHED = "pushed";
 const DERIVED = "derived";
-const BY_HAND = "by-hand";
+const FOREIGN = "by-hand";
 const Derived = z.object({ from: z.string(), to: z.string() });
 
 /** Call it before the push, which may arrive while the process dies. */
 export function notePush(run: Run, from: string, to: string): void {
   run.keep(PUSHED, to);
-  if (!run.recall(BY_HAND, z.boolean())) run.keep(DERIVED, { from, to });
+  if (!run.recall(FOREIGN, z.boolean())) run.keep(DERIVED, { from, to });
 }
 
-/** From here on, what the run pushes holds a person's commit too. */
-export function noteHandwork(run: Run): void {
-  run.keep(BY_HAND, true);
+/** From here on, what the run pushes holds commits that are not its own work: a person's, or another branch's. */
+export function noteForeignCommits(run: Run): void {
+  run.keep(FOREIGN, true);
 }
 
 export function lastPushed(run: Pick<Run, "events">): unknown {

@@ -4,7 +4,7 @@ import { formatItem } from "@planwerk/github";
 import * as z from "zod";
 import { workOnPull } from "../pull-work/job.js";
 import { countsMarker, moveLocalBranch, postOnPull, pushToPull } from "../pull-work/publish.js";
-import { lastPushed, noteHandwork } from "../pull-work/pushes.js";
+import { lastPushed, noteForeignCommits } from "../pull-work/pushes.js";
 import type { PullTarget } from "../pull-work/target.js";
 import { describeFailures, verifyCommit } from "../pull-work/verify.js";
 import { equip, makeWorktree, type Place, placeOf } from "../pull-work/worktree.js";
@@ -63,7 +63,7 @@ async function pipeline(job: Job): Promise<Pipeline<State, Stage>> {
       const place = await placeOf(job, state);
       await refuseUncommitted(job, place);
       const tip = await resolveCommit(place.repository, "HEAD");
-      if (tip !== state.tip) noteHandwork(job.run);
+      if (tip !== state.tip) noteForeignCommits(job.run);
       return onward(job, state, { tip });
     },
   };
@@ -107,6 +107,8 @@ async function publish(job: Job, state: State): Promise<Outcome> {
     await moveLocalBranch(job, state.head, state.tip);
     return { next: "publish", halt: true };
   }
+  // The pull request keeps its base, so a merge would take the other branch's commits along.
+  if (state.onto.branch !== job.pull.base.ref) noteForeignCommits(job.run);
   await pushToPull(job, state, state.tip, Object.fromEntries(state.commits.map(({ old_sha, sha }) => [old_sha, sha])));
   await report(job, { ...state, head: state.tip });
   return { next: null, update: { head: state.tip } };
