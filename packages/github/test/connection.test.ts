@@ -184,5 +184,9 @@ test("requests go through the proxy that the given environment names, except to 
   };
   expect(await ask({ NO_PROXY: "example.com, 127.0.0.1" })).toEqual(["main", 0]);
   expect(await ask()).toEqual(["main", 1]);
-  await expect(ask({ http_proxy: "http://me:hunter2@[" })).rejects.toMatchObject({ kind: "usage" });
+  expect(await ask({ https_proxy: "socks5h://127.0.0.1:1" })).toEqual(["main", 2]);
+  for (const http_proxy of ["http://me:hunter2@[", "socks4://me:hunter2@127.0.0.1:1"]) {
+    const refusal = { code: "github.bad-proxy", message: expect.not.stringContaining("hunter2") };
+    await expect(ask({ http_proxy })).rejects.toMatchObject(refusal);
+  }
 });

@@ -14,7 +14,10 @@ export async function proxyFetch(env: Environment): Promise<typeof fetch | undef
 
 /** git and curl also take `proxy:3128`. The value may hold a password, so no message shows it. */
 function addressIn(name: string, value: string): string {
-  const address = value.includes("://") ? value : `http://${value}`;
-  if (value === "" || URL.canParse(address)) return value && address;
-  throw usageError("github.bad-proxy", `${name} is not an address.`, "Write it as http://HOST:PORT, or unset it.");
+  if (value === "") return "";
+  // undici always leaves the look-up of names to a SOCKS proxy, which is what curl calls `socks5h`.
+  const address = value.includes("://") ? value.replace(/^socks5h:/i, "socks5:") : `http://${value}`;
+  if (/^(?:https?|socks5?):/i.test(address) && URL.canParse(address)) return address;
+  const message = `${name} is not the address of an HTTP or SOCKS5 proxy.`;
+  throw usageError("github.bad-proxy", message, "Write it as http://HOST:PORT, or unset it.");
 }
