@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { cleanRuns, findRun, lastEvent, listRuns, recordOf } from "@planwerk/workflows/runs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -72,6 +72,25 @@ describe("the run record", () => {
       if (at > whole.indexOf("\n")) expect(runs).toMatchObject([{ record: path, title: "Greet" }]);
     });
     await fc.assert(property, { seed: 14 });
+  });
+
+  test("of more than 256 MB is refused by its path", async () => {
+    const { run, env, path } = await stopped();
+    truncateSync(path, 256_000_001);
+    const refusal = { code: "runs.too-large", message: `The run record ${path} is over the limit of 256 MB.` };
+    await expect(run(REVIEW)).rejects.toMatchObject(refusal);
+    await expect(listRuns(env)).rejects.toMatchObject(refusal);
+  });
+
+  test("is not written past its limit, and the run still ends", async () => {
+    let path = "";
+    const implement = async (checkout) => {
+      path = (await findRun(undefined, shop.env)).record;
+      truncateSync(path, 255_999_990);
+      return editing({ "greet.txt": GREETING }, done())(checkout);
+    };
+    const shop = local({ implement });
+    expect([(await shop.run(BARE)).status, statSync(path).size]).toEqual(["DONE", 255_999_990]);
   });
 
   test("does not fail the run when it cannot be written", async () => {

@@ -1,10 +1,14 @@
-import { readdir } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { usageError } from "@planwerk/core";
 import { type Environment, ifExists, readText, stateDirectory } from "@planwerk/core/fs";
 import { PassUsage } from "@planwerk/runner";
 import * as z from "zod";
 
 export const RECORD_VERSION = 1;
+
+/** A record is read as one string, and V8 has none of more than 512 MB. */
+export const MAX_RECORD_MB = 256;
 
 /** What started a run, so that `planwerk runs resume` can start it again. */
 export const StartedBy = z.object({ args: z.array(z.string()), cwd: z.string() });
@@ -90,6 +94,10 @@ export function isFinished(record: Pick<RunRecord, "events">): boolean {
 }
 
 export async function readRecord(path: string): Promise<RunRecord | undefined> {
+  if (((await ifExists(stat(path)))?.size ?? 0) > MAX_RECORD_MB * 1e6) {
+    const message = `The run record ${path} is over the limit of ${MAX_RECORD_MB} MB.`;
+    throw usageError("runs.too-large", message, "Delete that file. The run's branch and worktree stay.");
+  }
   const events: RunEvent[] = [];
   const unknown: unknown[] = [];
   let state: unknown;

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, usageError } from "@planwerk/core";
 import { digest, type Environment, makePrivateDirectory, withLock } from "@planwerk/core/fs";
@@ -11,6 +11,7 @@ import {
   isFinished,
   lastEvent,
   logDirectoryOf,
+  MAX_RECORD_MB,
   RECORD_VERSION,
   type RunEvent,
   type RunRecord,
@@ -120,6 +121,7 @@ function openRun(id: string, path: string, events: RunEvent[], { onEvent }: Surr
   // What an earlier process or a failed write left may lack its line end.
   let mayBeTorn = events.length > 0;
   let hasWarned = false;
+  let isFull = false;
   const written = new Map<string, string>();
   const run: Run = {
     id,
@@ -130,7 +132,12 @@ function openRun(id: string, path: string, events: RunEvent[], { onEvent }: Surr
       events.push(event);
       try {
         const line = JSON.stringify(event.type === "checkpoint" ? withoutRepeats(event, written) : event);
-        appendFileSync(path, `${mayBeTorn ? "\n" : ""}${line}\n`, { mode: 0o600, flush: true });
+        const text = `${mayBeTorn ? "\n" : ""}${line}\n`;
+        // Nothing follows an event that did not fit, so the record reads like that of a killed run.
+        isFull ||=
+          (statSync(path, { throwIfNoEntry: false })?.size ?? 0) + Buffer.byteLength(text) > MAX_RECORD_MB * 1e6;
+        if (isFull) throw new Error(`It has reached its limit of ${MAX_RECORD_MB} MB.`);
+        appendFileSync(path, text, { mode: 0o600, flush: true });
         mayBeTorn = false;
       } catch (error) {
         const message = `The run record cannot be written, so a resumed run may repeat work: ${messageOf(error)}`;
