@@ -1,4 +1,4 @@
-import { Command, type ParseOptionsResult } from "commander";
+import { Command, type Option, type ParseOptionsResult } from "commander";
 import { boolean } from "./values.js";
 
 /** A command whose switches also take `=true` and `=false`, as planwerk-agent's do and as workflow files write them. */
@@ -9,18 +9,24 @@ export class CommandWithSwitches extends Command {
 
   override parseOptions(args: string[]): ParseOptionsResult {
     const end = args.includes("--") ? args.indexOf("--") : args.length;
-    const off: string[] = [];
-    const spelled = args.slice(0, end).flatMap((arg) => {
-      const [, name = "", value = ""] = /^(--[\w-]+)=(.*)$/s.exec(arg) ?? [];
-      const option = this.options.find(({ long, required, optional }) => long === name && !required && !optional);
-      if (!option) return arg;
-      if (this.isOn(name, value)) return name;
-      if (!option.negate) off.push(option.attributeName());
-      return [];
-    });
+    const spelled: string[] = [];
+    const lastSaid = new Map<Option, boolean>();
+    for (let at = 0; at < end; at++) {
+      const arg = args[at] as string;
+      const [, name = arg, value] = /^(--[\w-]+)=(.*)$/s.exec(arg) ?? [];
+      const option = this.options.find(({ long }) => long === name);
+      if (option && !option.required && !option.optional) {
+        // The last spelling counts, in the place where it stands.
+        if (lastSaid.get(option)) spelled.splice(spelled.lastIndexOf(name), 1);
+        lastSaid.set(option, value === undefined || this.isOn(name, value));
+        if (lastSaid.get(option)) spelled.push(name);
+      } else if (option?.required && value === undefined && at + 1 < end) spelled.push(arg, args[++at] as string);
+      else spelled.push(arg);
+    }
     const result = super.parseOptions([...spelled, ...args.slice(end)]);
     // Off is a value, which beats the config file. As a default it conflicts with no other flag.
-    for (const key of off) this.setOptionValueWithSource(key, false, "default");
+    for (const [option, isOn] of lastSaid)
+      if (!isOn && !option.negate) this.setOptionValueWithSource(option.attributeName(), false, "default");
     return result;
   }
 
