@@ -34,6 +34,9 @@ export async function loadSkills(reader: FileReader, tree: readonly FileEntry[],
 }
 
 const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?=\s*(?:#.*)?$)/s;
+const BLOCK_HEADER = /^[|>][-+\d]{0,2}(?:[ \t]+#.*|\s|$)/;
+/** YAML needs no space after the sign, but `issue #12` is meant as text. */
+const COMMENT = /(?<!\S)#(?!\S).*/g;
 
 /**
  * A field's line and the indented ones below it. `description: Use when: …` is common and no valid YAML, and the parser
@@ -42,6 +45,6 @@ const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?=\s*(?:#.*)?$)/s;
 function field(frontMatter: string, key: string): string {
   const value = new RegExp(`^${key}:(.*(?:\\n(?!\\S).*)*)`, "m").exec(frontMatter)?.[1]?.trim() ?? "";
   const quoted = QUOTED.exec(value)?.[0];
-  const text = quoted ? String(parseDocument(quoted).toJS()) : value.replace(/^[|>][-+\d]{0,2}(?:\s|$)/, "");
-  return shortLine(text, MAX_FIELD_BYTES);
+  const unquoted = value.replace(BLOCK_HEADER.test(value) ? BLOCK_HEADER : COMMENT, "");
+  return shortLine(quoted ? String(parseDocument(quoted).toJS()) : unquoted, MAX_FIELD_BYTES);
 }

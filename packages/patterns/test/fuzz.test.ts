@@ -62,6 +62,8 @@ test("any skill or rejected idea has a name of one line, or is named in a warnin
 test.each([
   ["plain, with a colon", "Use when: a table changes", "Use when: a table changes"],
   ["wrapped", "Cut\n  a release\nother: x", "Cut a release"],
+  ["followed by a comment", "Cut release #2 # why\n  # and when", "Cut release #2"],
+  ["a block after a comment", "> # why\n  Cut # of them", "Cut # of them"],
   ["a block", "|-\n  Cut\n\n  a release", "Cut a release"],
   ["quoted", '"Say \\"cut\\"" # why', 'Say "cut"'],
   ["in single quotes", "'It''s\n  due'", "It's due"],
