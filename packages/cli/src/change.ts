@@ -1,4 +1,5 @@
-import { usageError } from "@planwerk/core";
+import { type PlanwerkError, usageError } from "@planwerk/core";
+import { findCommit, findRepository } from "@planwerk/git";
 import type { GitHubClient } from "@planwerk/github";
 import { type Change, openLocalChange, openPullChange } from "@planwerk/workflows/stages";
 import { baseConfig, configIn } from "./config/load.js";
@@ -48,7 +49,17 @@ async function openPull(
     const message = "--base and --staged are for the work in a checkout. A pull request has its own base.";
     throw usageError("cli.conflicting-flags", message, "Leave out the flag, or the pull request.");
   }
-  const { reference, ...options } = await namedPull(invocation, text);
+  const { reference, ...options } = await namedPull(invocation, text).catch(async (error) => {
+    throw (text && error.code === "github.bad-reference" && (await asBranch(invocation, text))) || error;
+  });
   if (needsModel) await runnerFor(invocation).preflight();
   return { github: options.github, change: await openPullChange(reference, options, surroundings(invocation)) };
+}
+
+/** A better error for a branch or a commit that stands where a pull request belongs. */
+async function asBranch({ cwd, env, signal }: Invocation, text: string): Promise<PlanwerkError | undefined> {
+  const clone = await findRepository(cwd, { env, signal });
+  if (!clone || !(await findCommit(clone, text))) return undefined;
+  const hint = `To review your work against it, write \`--base ${text}\`. To review it, check it out first.`;
+  return usageError("cli.branch-as-pull", `${JSON.stringify(text)} is not a pull request.`, hint);
 }

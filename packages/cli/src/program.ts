@@ -1,4 +1,4 @@
-import { printable, redact } from "@planwerk/core";
+import { redact } from "@planwerk/core";
 import type { Command } from "commander";
 import { COMMANDS } from "./commands/index.js";
 import { addGlobalFlags } from "./flags/global.js";
@@ -6,6 +6,7 @@ import { CommandWithSwitches } from "./flags/switches.js";
 import { formatHelp } from "./help.js";
 import { actionFor } from "./invocation.js";
 import { version } from "./package.js";
+import { wrapForStderr } from "./terminal/wrap.js";
 
 /** The command tree. A command's flags and code are loaded only once it has been chosen. */
 export function createProgram(signal: AbortSignal): Command {
@@ -16,15 +17,28 @@ export function createProgram(signal: AbortSignal): Command {
     .helpOption("-h, --help", "print this help")
     .configureHelp({ formatHelp, minWidthToWrap: 20 })
     // Its errors quote what was typed, which may be an address with a token in it.
-    .configureOutput({ outputError: (message, write) => write(printable(redact(message))) })
+    .configureOutput({ outputError: (message, write) => write(wrapForStderr(redact(message))) })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
   addGlobalFlags(program);
   for (const [group, commands] of Object.entries(COMMANDS)) {
     for (const [name, { summary, hidden }] of Object.entries(commands))
-      program.command(name, { hidden }).description(summary).helpGroup(`${group}:`).helpCommand(false);
+      program
+        .command(name, { hidden })
+        .description(summary)
+        .helpGroup(`${group}:`)
+        .helpCommand(false)
+        .hook("preSubcommand", refuseUnknownSubcommand);
   }
   return program.hook("preSubcommand", (_, command) => loadCommand(command, signal));
+}
+
+/** Commander would hand the word to the default subcommand, as an argument too many. */
+function refuseUnknownSubcommand(group: Command, chosen: Command): void {
+  const [word] = group.args;
+  if (word === undefined || word.startsWith("-") || word === chosen.name()) return;
+  const names = group.commands.map((command) => command.name());
+  group.error(`error: unknown command '${word}'. Use one of: ${names.join(", ")}.`);
 }
 
 /** Gives one of the program's commands its arguments, flags and action. */

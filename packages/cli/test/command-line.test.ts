@@ -29,6 +29,10 @@ test.each([
 test.each([
   ["--thorough=true", { thorough: true }],
   ["--inline --inline=FALSE", { inline: false }],
+  ["--dry-run=false --dry-run", { dryRun: true }],
+  ["--dry-run=false --dry-run=true", { dryRun: true }],
+  ["--no-cache --no-cache=false", { cache: true }],
+  ["--ignore --inline=true", { ignore: ["--inline=true"] }],
   ["--wiki=false", { wiki: false }],
   ["--no-cache=false", { cache: true }],
   ["--no-cache=1", { cache: false }],
@@ -63,5 +67,21 @@ test("a JSON log holds only JSON, errors included, and no field of it holds a se
   expect(write.mock.calls.map(([line]) => JSON.parse(line))).toMatchObject([
     { type: "tool-called", detail: "[REDACTED:github-token].txt" },
     { type: "error", code: "git.failed", message: "error: No [REDACTED:github-token]\nMend it." },
+  ]);
+});
+
+test("at a terminal an error is wrapped between words, and a command in it stays whole", () => {
+  const write = vi.fn();
+  const stderr = vi.spyOn(process, "stderr", "get").mockReturnValue({ columns: 40, write });
+  onTestFinished(() => stderr.mockRestore());
+  const hint = "To remove it all the same, run `planwerk runs clean 12ab` now.";
+  reportFailure(new PlanwerkError("runs.busy", "The run is still held by another process.", { hint }), { signal });
+
+  expect(write.mock.calls.join("").split("\n")).toEqual([
+    "error: The run is still held by another",
+    "process.",
+    "To remove it all the same, run",
+    "`planwerk runs clean 12ab` now.",
+    "",
   ]);
 });

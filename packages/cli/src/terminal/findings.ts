@@ -1,9 +1,9 @@
-import { printable } from "@planwerk/core";
 import type { Environment } from "@planwerk/core/fs";
 import { type Finding, isCounted, isUngrounded, type Report, type Side } from "@planwerk/hygiene";
 import picocolors from "picocolors";
 import type { Colors } from "picocolors/types.js";
 import { codeFrame } from "./code-frame.js";
+import { wrap } from "./wrap.js";
 
 export interface TerminalView {
   title: string;
@@ -83,21 +83,4 @@ function omissions({ findings, passes, files }: Report, shown: readonly Finding[
     ...(unlisted > 0 ? [`Not reviewed: ${unlisted} more, which --format json lists`] : []),
     ...(hidden > 0 ? [`Findings hidden by the filters: ${hidden}`] : []),
   ];
-}
-
-function wrap(text: string, width: number, indent = "", hanging = indent): string {
-  const lines: string[] = [];
-  for (const paragraph of printable(text).split("\n")) {
-    let line = "";
-    const flush = (): number => lines.push((lines.length === 0 ? indent : hanging) + line.trimEnd());
-    for (const word of paragraph.split(/(?<= )/)) {
-      if (line && hanging.length + line.length + word.trimEnd().length > width) {
-        flush();
-        line = "";
-      }
-      line += word;
-    }
-    flush();
-  }
-  return lines.join("\n");
 }
