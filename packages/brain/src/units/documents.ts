@@ -48,6 +48,8 @@ async function lastCommits(checkout: Repository, paths: readonly string[]): Prom
   if (paths.length === 0) return commits;
   // With `-c`, a merge names the files that differ from all its parents. No path starts with the slash that marks an id.
   const flags = ["--format=/%H", "--name-only", "-z", "-c", "--root", "--no-renames", "--no-show-signature", "--stdin"];
+  // By dates alone, a parent can come before a child that was committed in the same second or on a slow clock.
+  flags.push("--date-order");
   const input = ["HEAD", "--", ...paths.filter((path) => !path.includes("\n"))].join("\n");
   let commit = "";
   for (const field of (await checkout.run(["--literal-pathspecs", "log", ...flags], { input })).split(/\0\n?/)) {
