@@ -32,8 +32,12 @@ async function expectWorkingCli(prefix) {
     env: { ...own, PATH: join(prefix, "bin") + delimiter + own.PATH },
     extendEnv: false,
   };
-  const { stdout } = await execa(join(prefix, "bin/planwerk"), ["review", "--format", "json"], options);
+  // The two commands of the CLI's README.
+  const planwerk = (command) => execa(join(prefix, "bin/planwerk"), [command, "--format", "json"], options);
+  const { checks } = JSON.parse((await planwerk("doctor")).stdout);
+  const { stdout } = await planwerk("review");
   await api.close();
+  expect(checks.map(({ status }) => status)).toContain("ok");
   expect(JSON.parse(stdout)).toMatchObject({ verdict: "HOLD", findings: [{ title: overrun.title }] });
   expect(api.sessions()[0].system).toContain("<patterns>");
 }
