@@ -3,11 +3,12 @@ import * as z from "zod";
 import { claimOfSession } from "../stages/challenge.js";
 import type { Concern } from "../stages/concerns.js";
 import { beginEdits, runEditing, settleEdits } from "../stages/editing.js";
+import { placeOf } from "../stages/place.js";
 import { blockedAt } from "./blocker.js";
 import type { Job } from "./job.js";
 import { watchLitter } from "./litter.js";
 import { onward } from "./onward.js";
-import { placeOf, treeOf, withEditingSite } from "./place.js";
+import { treeOf, withEditingSite } from "./place.js";
 import type { Fix } from "./result.js";
 import type { Outcome, State } from "./state.js";
 

@@ -5,10 +5,11 @@ import * as z from "zod";
 import { checkProgress, modelRepairer, proposeChecks } from "../check/stages.js";
 import { BOUNDS } from "../stages/bounds.js";
 import { beginEdits, settleEdits } from "../stages/editing.js";
+import { type Place, placeOf } from "../stages/place.js";
 import { blockedAt } from "./blocker.js";
 import { type Job, modelsOf } from "./job.js";
 import { onward } from "./onward.js";
-import { type Place, placeOf, treeOf, withEditingSite } from "./place.js";
+import { treeOf, withEditingSite } from "./place.js";
 import type { Outcome, State } from "./state.js";
 
 /** Runs the checks, compares their failures with the base, and repairs what the change broke. */

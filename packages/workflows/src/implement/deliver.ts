@@ -1,7 +1,8 @@
 import { commitsBetween, resolveCommit } from "@planwerk/git";
+import { placeOf } from "../stages/place.js";
 import { withEvidenceChecked } from "./criteria.js";
 import type { Job } from "./job.js";
-import { placeOf, treeOf, withChange } from "./place.js";
+import { treeOf, withChange } from "./place.js";
 import { postReport } from "./posted.js";
 import { publishPull } from "./pull-request.js";
 import { pushWork } from "./remote-branch.js";

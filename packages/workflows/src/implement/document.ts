@@ -2,10 +2,10 @@ import { treeAt } from "@planwerk/git";
 import { documentPass } from "@planwerk/prompts";
 import { documentPlan } from "../document/document.js";
 import { beginEdits, settleEdits } from "../stages/editing.js";
+import { placeOf } from "../stages/place.js";
 import { blockedAt } from "./blocker.js";
 import { type Job, modelsOf } from "./job.js";
 import { onward } from "./onward.js";
-import { placeOf } from "./place.js";
 import type { Outcome, State } from "./state.js";
 
 /** Writes the plan into the repository's documentation, as a commit of its own. A matching receipt costs no session. */

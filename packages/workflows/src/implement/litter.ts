@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { digest } from "@planwerk/core/fs";
 import * as z from "zod";
+import type { Place } from "../stages/place.js";
 import type { Job } from "./job.js";
-import type { Place } from "./place.js";
 import type { State } from "./state.js";
 
 /**

@@ -1,32 +1,13 @@
-import type { Workspace } from "@planwerk/checks";
-import {
-  defaultBranch,
-  findCommit,
-  openRepository,
-  type Repository,
-  resolveCommit,
-  temporaryWorktree,
-  treeAt,
-} from "@planwerk/git";
+import { defaultBranch, findCommit, resolveCommit, temporaryWorktree, treeAt } from "@planwerk/git";
 import type { Guidance } from "@planwerk/prompts";
 import type { PlanProject } from "../plan/plan.js";
 import { type Change, commitMessages } from "../stages/change.js";
 import { withEditingGround } from "../stages/editing-ground.js";
 import { openLocalChange } from "../stages/local-change.js";
+import { type Place, placeOf } from "../stages/place.js";
 import type { Site } from "../stages/run-pass.js";
 import type { Job } from "./job.js";
 import type { State } from "./state.js";
-
-/** The prepared workspace, for the stages that come after it. */
-export interface Place {
-  workspace: Workspace;
-  repository: Repository;
-}
-
-export async function placeOf({ source }: Job, { workspace }: State): Promise<Place> {
-  if (!workspace) throw new Error("The workspace stage has not run.");
-  return { workspace, repository: await openRepository(workspace.path, source.options) };
-}
 
 /** Runs `work` on the code as it stands: the workspace, or before there is one, a temporary checkout of the base. */
 export async function withCode<T>(job: Job, state: State, work: (project: PlanProject) => Promise<T>): Promise<T> {

@@ -2,11 +2,11 @@ import { resolveCommit } from "@planwerk/git";
 import { findPost, footer, type Post, type Posted, readPosts } from "@planwerk/github";
 import * as z from "zod";
 import { knownReferences } from "../issue/context.js";
+import type { Place } from "../stages/place.js";
 import { orWarn } from "../stages/survivable.js";
 import { conclude } from "./conclude.js";
 import type { Job } from "./job.js";
 import { implementationMarkdown, isNote } from "./markdown.js";
-import type { Place } from "./place.js";
 import { PIPELINE, Progress, type State } from "./state.js";
 
 const KIND = "implement-report";

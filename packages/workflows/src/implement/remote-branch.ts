@@ -10,8 +10,8 @@ import {
 import * as z from "zod";
 import type { Run } from "../runs/run.js";
 import { forgetEdits } from "../stages/editing.js";
+import type { Place } from "../stages/place.js";
 import type { Job } from "./job.js";
-import type { Place } from "./place.js";
 
 /** The commits that this run has pushed or built on. Only these may be replaced on origin. */
 const SEEN = "seen-on-origin";

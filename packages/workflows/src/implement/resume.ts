@@ -1,8 +1,8 @@
 import { usageError } from "@planwerk/core";
 import { resolveCommit } from "@planwerk/git";
 import { hasOpenEdits, lastSettled } from "../stages/editing.js";
+import { placeOf } from "../stages/place.js";
 import { type Job, warn } from "./job.js";
-import { placeOf } from "./place.js";
 import { catchUp } from "./remote-branch.js";
 import { NO_PROGRESS, type Outcome, type StageName, type State } from "./state.js";
 import { establish } from "./workspace.js";

@@ -3,8 +3,8 @@ import * as z from "zod";
 import { BOUNDS } from "../stages/bounds.js";
 import { Challenge, challengeBlocker, claimOfSession } from "../stages/challenge.js";
 import { Concern, person } from "../stages/concerns.js";
+import type { Place } from "../stages/place.js";
 import { type PullJob, warn } from "./job.js";
-import type { Place } from "./worktree.js";
 
 /** How a piece of editing work ended. */
 export const Verdict = z.object({

@@ -3,11 +3,11 @@ import { formatItem, type PullRequest, readContents } from "@planwerk/github";
 import type { PullWork } from "@planwerk/prompts";
 import { withEditingGround } from "../stages/editing-ground.js";
 import { withGrounding } from "../stages/grounding.js";
+import type { Place } from "../stages/place.js";
 import type { Site } from "../stages/run-pass.js";
 import type { Surroundings } from "../stages/services.js";
 import type { PullJob, PullOptions } from "./job.js";
 import type { PullTarget } from "./target.js";
-import type { Place } from "./worktree.js";
 
 /** Runs `work` with what an editing session is told about the pull request, and where it runs. */
 export function withBriefing<T>(

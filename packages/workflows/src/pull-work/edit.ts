@@ -12,11 +12,12 @@ import type { Pass, PullWork, StatusClaim } from "@planwerk/prompts";
 import * as z from "zod";
 import { editsToCi, weakenings } from "../stages/concerns.js";
 import { runEditing, settleEdits } from "../stages/editing.js";
+import type { Place } from "../stages/place.js";
 import { attemptSchema, attemptUntilSound, claimsDone, Verdict } from "./attempts.js";
 import { withBriefing } from "./briefing.js";
 import { type PullJob, warn } from "./job.js";
 import { describeFailures, verifyCommit } from "./verify.js";
-import { equip, type Place } from "./worktree.js";
+import { equip } from "./worktree.js";
 
 export const Edit = Verdict.extend({
   commit: z.string().nullable().describe("If it was accepted"),

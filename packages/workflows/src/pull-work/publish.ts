@@ -13,10 +13,10 @@ import {
 import * as z from "zod";
 import { Concern } from "../stages/concerns.js";
 import { type Rewritten, repairDescription } from "../stages/description-shas.js";
+import { placeOf } from "../stages/place.js";
 import { orWarn } from "../stages/survivable.js";
 import { type BranchState, type PullJob, warn } from "./job.js";
 import { notePush } from "./pushes.js";
-import { placeOf } from "./worktree.js";
 
 /** Pushes `commit` to the pull request's own branch, replacing only the head that this run has seen. */
 export async function pushToPull(

@@ -2,9 +2,9 @@ import { type CheckFailure, type CheckPlan, type Verification, verifyChange } fr
 import { resetTo } from "@planwerk/git";
 import { bullets } from "@planwerk/prompts";
 import { checkProgress } from "../check/stages.js";
+import type { Place } from "../stages/place.js";
 import type { Surroundings } from "../stages/services.js";
 import type { PullJob, PullOptions } from "./job.js";
-import type { Place } from "./worktree.js";
 
 /** Runs the local checks on the worktree's last commit, and compares their failures with `base`. */
 export async function verifyCommit(

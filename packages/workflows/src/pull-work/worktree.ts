@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { equipWorkspace, prepareWorkspace, releaseWorkspace, type Workspace } from "@planwerk/checks";
-import { findCommit, openRepository, type Repository } from "@planwerk/git";
+import { findCommit, openRepository } from "@planwerk/git";
 import * as z from "zod";
 import { hasOpenEdits } from "../stages/editing.js";
+import { type Place, placeOf } from "../stages/place.js";
 import { type BranchState, type PullJob, warn } from "./job.js";
 import { checkSettings } from "./verify.js";
 
@@ -27,17 +28,6 @@ export async function makeWorktree(job: PullJob, head: string): Promise<Workspac
   });
   job.services.onEvent?.({ type: "step", message: `Working in ${workspace.path}` });
   return workspace;
-}
-
-/** The prepared worktree, for the stages that come after it. */
-export interface Place {
-  workspace: Workspace;
-  repository: Repository;
-}
-
-export async function placeOf({ source }: PullJob, { workspace }: BranchState): Promise<Place> {
-  if (!workspace) throw new Error("No worktree has been made.");
-  return { workspace, repository: await openRepository(workspace.path, source.options) };
 }
 
 /** Installs what the checks need, once. */

@@ -2,9 +2,9 @@ import { treeAt } from "@planwerk/git";
 import { applyPass, rebaseAnalysisPass, sections } from "@planwerk/prompts";
 import { pullView } from "../pull-work/briefing.js";
 import { foldEdit, verifiedEdit } from "../pull-work/edit.js";
-import { placeOf } from "../pull-work/worktree.js";
 import { person } from "../stages/concerns.js";
 import { withGrounding } from "../stages/grounding.js";
+import { placeOf } from "../stages/place.js";
 import { runPass } from "../stages/run-pass.js";
 import { type Job, type Outcome, onward, type State } from "./state.js";
 

@@ -7,10 +7,11 @@ import { countsMarker, moveLocalBranch, postOnPull, pushToPull } from "../pull-w
 import { lastPushed, noteForeignCommits } from "../pull-work/pushes.js";
 import type { PullTarget } from "../pull-work/target.js";
 import { describeFailures, verifyCommit } from "../pull-work/verify.js";
-import { equip, makeWorktree, type Place, placeOf } from "../pull-work/worktree.js";
+import { equip, makeWorktree } from "../pull-work/worktree.js";
 import { type Concern, weakenings } from "../stages/concerns.js";
 import type { Pipeline } from "../stages/driver.js";
 import { short } from "../stages/markdown.js";
+import { type Place, placeOf } from "../stages/place.js";
 import type { Services } from "../stages/services.js";
 import { adjust, analyse } from "./analyse.js";
 import { rebaseMarkdown } from "./markdown.js";

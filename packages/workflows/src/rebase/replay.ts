@@ -13,11 +13,11 @@ import {
 import { conflictPass } from "@planwerk/prompts";
 import { attemptSchema, attemptUntilSound, claimsDone } from "../pull-work/attempts.js";
 import { withBriefing } from "../pull-work/briefing.js";
-import { placeOf } from "../pull-work/worktree.js";
 import { BOUNDS } from "../stages/bounds.js";
 import { editsToCi, person } from "../stages/concerns.js";
 import { forgetEdits, runEditing } from "../stages/editing.js";
 import { short } from "../stages/markdown.js";
+import { placeOf } from "../stages/place.js";
 import type { RebasedCommit } from "./result.js";
 import { type Job, type Outcome, onward, type State } from "./state.js";
 
